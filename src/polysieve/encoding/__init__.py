@@ -1,0 +1,1 @@
+"""Numeric coordinates for mixed tables, fitted to the reference."""

@@ -1,0 +1,1 @@
+"""Scenarios, peer methods, evaluation, tables and figures."""

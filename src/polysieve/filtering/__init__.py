@@ -1,0 +1,1 @@
+"""Witness search, cuts and certificates."""

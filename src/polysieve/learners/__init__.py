@@ -1,0 +1,1 @@
+"""The paper's three learners, and the estimators for users' own data."""

@@ -1,0 +1,1 @@
+"""Orthonormal polynomial bases, their evaluation on samples, and whitening."""

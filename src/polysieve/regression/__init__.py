@@ -1,0 +1,1 @@
+"""L1 regression and polynomial threshold functions."""

@@ -1,0 +1,1 @@
+"""Marginals, concept classes and adversaries."""

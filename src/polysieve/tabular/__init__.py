@@ -1,0 +1,1 @@
+"""Users' files: reading, writing and the audit report."""

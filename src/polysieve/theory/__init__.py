@@ -1,0 +1,1 @@
+"""The papers' constants, approximation degrees and lower-bound constructions."""
