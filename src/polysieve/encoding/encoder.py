@@ -1,0 +1,191 @@
+"""Turn a user's table into bounded numbers, by rules fitted to the reference alone."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+
+from polysieve.encoding.layout import Layout
+from polysieve.encoding.narrow import NarrowEncoding
+from polysieve.encoding.state import flatten, prefixed, restore, section
+from polysieve.encoding.table import MAX_CELLS, Matrix, Table, as_table, take_rows
+from polysieve.encoding.units import Units
+from polysieve.encoding.wide import DIRECTIONS, WideEncoding
+
+MAX_UNPROJECTED = 128
+UNFAMILIAR = "unfamiliar value"
+_MAX_DIRECT = 48
+_FITTED_ROWS = 100_000
+_FITTED_CELLS = 30_000_000
+_BLOCK_CELLS = 2_000_000
+
+
+class TableEncoder:
+    """Encodes arrays, sparse matrices and DataFrames, each row independently of the others.
+
+    `transform` gives the filter's view, of at most 129 columns. The last is zero unless the row
+    holds something that the reference (almost) never does: a word or infinity among numbers,
+    another value in a constant column, a new category, or a broken linear relation. It then
+    lies in [1, 2) and identifies the column. `features` gives a model's view, which lacks that
+    column and is never projected.
+    """
+
+    _layout: Layout
+    _units: Units
+    _encoding: NarrowEncoding | WideEncoding
+    _still: np.ndarray
+
+    def fit(self, X_ref: Any) -> Self:
+        reference = _sample(as_table(X_ref, "reference"), _FITTED_ROWS)
+        self._layout = Layout.fit(reference)
+        width = len(self._layout.source)
+        if width == 0:
+            reasons = ", ".join(f"{name!r} is {why}" for name, why in self.ignored_.items())
+            raise ValueError(f"The reference has no feature column: {reasons}. Add one.")
+        if not sparse.issparse(reference):
+            reference = _sample(reference, max(2_000, _FITTED_CELLS // width))
+        raw, _ = self._layout.read(reference)
+        self._units = Units.fit(raw)
+        scaled, rows = self._units.apply(raw), raw.shape[0]
+        # Columns that vary in a row or two count as constant. The reference then shows
+        # unfamiliar values at least as often as a fresh clean sample does (Good-Turing).
+        still = np.rint(self._units.varied * rows) <= min(2, rows // 100)
+        self._still = np.flatnonzero(still)
+        if width - still.sum() <= MAX_UNPROJECTED and width <= 8 * MAX_UNPROJECTED:
+            self._encoding = NarrowEncoding.fit(scaled, np.flatnonzero(~still))
+        else:
+            quantities = np.flatnonzero(~still[: len(self._layout.numeric)])
+            direct = quantities if len(quantities) <= _MAX_DIRECT else quantities[:0]
+            self._encoding = WideEncoding.fit(scaled, self._units.varied, direct)
+        return self
+
+    def transform(self, X: Any) -> np.ndarray:
+        """The filter's view: finite, bounded and of modest width."""
+        table = self._layout.align(as_table(X, "input"))
+        encoded = np.empty((table.shape[0], len(self.sources_)))
+        for rows in self._blocks(table):
+            raw, stray = self._layout.read(take_rows(table, rows))
+            scaled = self._units.apply(raw)
+            features = self._encoding.features(scaled)
+            if isinstance(self._encoding, WideEncoding):
+                features = self._encoding.project(features)
+            encoded[rows, :-1] = features
+            column = np.maximum(stray, self._unfamiliar(raw, scaled))
+            encoded[rows, -1] = np.where(column < 0, 0, 1 + column / len(self._layout.names))
+        return encoded
+
+    def features(self, X: Any) -> Matrix:
+        """A model's view: every informative column, and sparse if X is wide and sparse."""
+        table = self._layout.align(as_table(X, "input"))
+        blocks = []
+        for rows in self._blocks(table):
+            raw, _ = self._layout.read(take_rows(table, rows))
+            blocks.append(self._encoding.features(self._units.apply(raw)))
+        return sparse.vstack(blocks, "csr") if sparse.issparse(blocks[0]) else np.vstack(blocks)
+
+    def unfamiliar_columns(self, encoded: np.ndarray) -> np.ndarray:
+        """For each row of `transform`'s output, the column with an unfamiliar value, or ""."""
+        names, code = self._layout.names, encoded[:, -1]
+        position = np.rint(np.maximum(code - 1, 0) * len(names)).astype(int)
+        return np.where(code > 0, names.astype(object)[position], "")
+
+    @property
+    def projected_(self) -> bool:
+        return isinstance(self._encoding, WideEncoding)
+
+    @property
+    def columns_(self) -> list[str]:
+        """The reference's column names."""
+        return self._layout.names.tolist()
+
+    @property
+    def sources_(self) -> list[str]:
+        """The user's column behind each encoded one."""
+        return self._describe(self._layout.names[self._layout.source].tolist())
+
+    @property
+    def labels_(self) -> list[str]:
+        """Like `sources_`, with the level of each indicator: "colour = red"."""
+        return self._describe(self._layout.labels)
+
+    @property
+    def ignored_(self) -> dict[str, str]:
+        """The columns that are never read, with the reasons: identifiers, dates, free text."""
+        pairs = zip(self.columns_, self._layout.unused.tolist(), strict=True)
+        return {name: reason for name, reason in pairs if reason}
+
+    @property
+    def unused_(self) -> dict[str, str]:
+        """`ignored_`, and the columns that are only watched for unfamiliar values."""
+        if isinstance(self._encoding, WideEncoding):
+            return self.ignored_
+        names = self._layout.names[self._layout.source]
+        reasons = dict.fromkeys(names[self._still].tolist(), "constant in the reference, or nearly")
+        reasons |= dict.fromkeys(
+            names[self._encoding.redundant].tolist(), "determined by other columns"
+        )
+        used = set(names[self._encoding.kept])
+        return self.ignored_ | {name: why for name, why in reasons.items() if name not in used}
+
+    def to_arrays(self) -> dict[str, np.ndarray]:
+        return (
+            {"still": self._still}
+            | prefixed("layout", flatten(self._layout))
+            | prefixed("units", flatten(self._units))
+            | prefixed("wide" if self.projected_ else "narrow", flatten(self._encoding))
+        )
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> Self:
+        encoder = cls()
+        encoder._still = np.asarray(arrays["still"])
+        encoder._layout = restore(Layout, section("layout", arrays))
+        encoder._units = restore(Units, section("units", arrays))
+        if wide := section("wide", arrays):
+            encoder._encoding = restore(WideEncoding, wide)
+        else:
+            encoder._encoding = restore(NarrowEncoding, section("narrow", arrays))
+        return encoder
+
+    def _describe(self, names: list[str]) -> list[str]:
+        if isinstance(self._encoding, NarrowEncoding):
+            return [*(names[j] for j in self._encoding.kept), UNFAMILIAR]
+        projections = [f"projection {j + 1}" for j in range(DIRECTIONS)]
+        direct = [names[j] for j in self._encoding.direct]
+        return [*direct, *projections, "distance from the projection", UNFAMILIAR]
+
+    def _blocks(self, table: Table) -> Iterator[slice]:
+        rows, width = table.shape[0], len(self._layout.source)
+        if sparse.issparse(table) and self.projected_ and not self._units.center.any():
+            width = max(DIRECTIONS, table.nnz // rows)
+        if rows * width > MAX_CELLS:
+            raise ValueError(
+                f"The input encodes to {rows:,} rows of {width:,} numbers; the limit is "
+                f"{MAX_CELLS:,} in all. Take fewer rows or merge rare categories."
+            )
+        step = max(1, _BLOCK_CELLS // width)
+        return (slice(start, start + step) for start in range(0, rows, step))
+
+    def _unfamiliar(self, raw: Matrix, scaled: Matrix) -> np.ndarray:
+        """Per row, the last of the user's columns with an unfamiliar number, or -1."""
+        source = self._layout.source
+        found = [
+            (abs(raw) == np.inf, source),
+            (abs(scaled[:, self._still]) > 1e-6, source[self._still]),
+        ]
+        if isinstance(self._encoding, NarrowEncoding) and len(self._encoding.redundant):
+            found.append((self._encoding.broken(scaled, raw), source[self._encoding.redundant]))
+        column = np.full(raw.shape[0], -1)
+        for marks, positions in found:
+            if marks.sum():
+                rows, columns = marks.nonzero()
+                np.maximum.at(column, rows, positions[columns])
+        return column
+
+
+def _sample(table: Table, rows: int) -> Table:
+    if table.shape[0] <= rows:
+        return table
+    chosen = np.random.default_rng(0).choice(table.shape[0], rows, replace=False)
+    return take_rows(table, np.sort(chosen))

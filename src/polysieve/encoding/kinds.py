@@ -1,0 +1,92 @@
+"""Decide from the reference whether a column is a number, a category or no feature at all."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from polysieve.encoding.cells import Cells, holds_numbers, read_cells, read_numbers
+
+MAX_LEVELS = 256
+_MIN_LEVEL_ROWS = 3
+# Below this many rows, distinct values say nothing about what a column is.
+_MIN_EVIDENCE = 20
+
+_IDENTIFIER = "an identifier"
+_DATE = "a date or time"
+_ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid)($|[\W_]))|[a-z]I[dD]$|^Unnamed: 0$")
+_TIME_NAME = re.compile(r"time|date|epoch|created|updated|(^|_)(ts|at)$", re.IGNORECASE)
+_DATE_SHAPE = r"\d[-/.]\d+[-/.]\d|\d:\d\d|(?:19|20)\d\d"
+
+
+class Kind(NamedTuple):
+    """A numeric column has neither levels nor a reason to be left out."""
+
+    levels: tuple[str, ...] = ()
+    unused: str = ""
+
+
+def column_kind(name: str, column: pd.Series) -> Kind:
+    if column.dtype.kind == "M" or isinstance(column.dtype, pd.PeriodDtype):
+        return Kind(unused=_DATE)
+    if holds_numbers(column):
+        return Kind(unused=_why_not_a_quantity(name, read_numbers(column)[0]))
+    cells = read_cells(column)
+    counts = np.bincount(cells.codes, minlength=len(cells.number))
+    numbers, words = counts[~np.isnan(cells.number)].sum(), counts[cells.is_word].sum()
+    # One word for "not measured" may be common in a column of many different numbers.
+    placeholder = cells.is_word.sum() <= 2 and len(counts) > _MIN_EVIDENCE
+    declared = isinstance(column.dtype, pd.CategoricalDtype)
+    if not declared and (words <= 0.05 * numbers or placeholder):
+        padded = bool(cells.text.str.match(r"0\d+$").any())
+        return Kind(unused=_why_not_a_quantity(name, cells.number[cells.codes], padded))
+    return _text_kind(cells, counts)
+
+
+def _text_kind(cells: Cells, counts: np.ndarray) -> Kind:
+    words = cells.text[cells.is_word].head(50)
+    if _are_dates(words):
+        return Kind(unused=_DATE)
+    filled = counts[(cells.text != "").to_numpy()]
+    if filled.sum() >= _MIN_EVIDENCE and (filled == 1).sum() > filled.sum() / 2:
+        return Kind(unused="free text" if words.str.contains(" ").mean() > 0.5 else _IDENTIFIER)
+    rows = pd.Series(counts).groupby(cells.levels).sum().sort_values(ascending=False, kind="stable")
+    least = _MIN_LEVEL_ROWS if counts.sum() > 100 else 1
+    common = rows.index[: np.clip((rows >= least).sum(), 1, MAX_LEVELS)]
+    return Kind(levels=tuple(common))
+
+
+def _are_dates(words: pd.Series) -> bool:
+    if words.empty or words.str.contains(_DATE_SHAPE).mean() < 0.9:
+        return False
+    parsed = pd.to_datetime(words, errors="coerce", format="mixed", utc=True)
+    return bool(parsed.notna().mean() >= 0.9)
+
+
+def _why_not_a_quantity(name: str, values: np.ndarray, padded: bool = False) -> str:
+    values = values[np.isfinite(values)]
+    if len(values) == 0:
+        return "empty in the reference"
+    if len(values) < _MIN_EVIDENCE:
+        return ""
+    if _TIME_NAME.search(name) and _are_unix_times(values):
+        return _DATE
+    if np.abs(values).max() > 2.0**64 or (values != np.rint(values)).any():
+        return ""
+    steps = np.diff(np.sort(values))
+    distinct = (steps > 0).mean()
+    if distinct > 0.5 and _ID_NAME.search(name):
+        return _IDENTIFIER
+    if distinct < 0.99:
+        return ""
+    # Measured values that lay this densely would also coincide; only a counter's never do.
+    neighbours = (steps == steps[steps > 0].min()).sum()
+    counter = neighbours >= max(_MIN_EVIDENCE, 0.05 * len(steps), 20 * (steps == 0).sum())
+    return _IDENTIFIER if counter or padded else ""
+
+
+def _are_unix_times(values: np.ndarray) -> bool:
+    """Whether all lie between 1990 and 2050, in seconds or a thousandth part of them."""
+    low, high = values.min(), values.max()
+    return any(6.3e8 * unit < low <= high < 2.5e9 * unit for unit in (1, 1e3, 1e6, 1e9))

@@ -1,0 +1,131 @@
+"""The three forms of a table (array, sparse matrix, DataFrame) and the limits on its size."""
+
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+Table: TypeAlias = Any  # a float array, a CSR array or a DataFrame
+Matrix: TypeAlias = Any  # a float array or a CSR array
+
+MAX_ROWS = 20_000_000
+MAX_COLUMNS = 200_000
+MAX_CELLS = 1_000_000_000
+
+
+def as_table(X: Any, role: str = "table") -> Table:
+    """Return X as a float array, a CSR array or a DataFrame, or say why it is not a table."""
+    if not isinstance(X, pd.DataFrame) and not sparse.issparse(X):
+        if hasattr(X, "to_pandas"):
+            X = X.to_pandas()
+        else:
+            X = np.array(X, dtype=object) if isinstance(X, list | tuple) else np.asarray(X)
+    _check_shape(X, role)
+    if isinstance(X, pd.DataFrame):
+        names = pd.Index(column_names(X))
+        if names.has_duplicates:
+            repeated = names[names.duplicated()][0]
+            raise ValueError(f"The {role} has two columns named {repeated!r}; rename one.")
+        return X
+    if X.dtype.kind == "c":
+        raise ValueError(f"Complex data not supported: split the {role} into real columns.")
+    if sparse.issparse(X):
+        X = sparse.csr_array(X, dtype=np.float64)
+        if not X.has_canonical_format:
+            X = X.copy()
+            X.sum_duplicates()
+        return X
+    if X.dtype.kind in "biuf":
+        return X.astype(np.float64, copy=False)
+    frame = pd.DataFrame(X).infer_objects()
+    numeric = all(dtype.kind in "biuf" for dtype in frame.dtypes)
+    return frame.to_numpy(np.float64) if numeric else frame
+
+
+def has_names(table: Table) -> bool:
+    """Whether the columns carry names, as opposed to pandas' default positions."""
+    return isinstance(table, pd.DataFrame) and not table.columns.equals(
+        pd.RangeIndex(table.shape[1])
+    )
+
+
+def column_names(table: Table) -> list[str]:
+    """The user's column names, or x0, x1, ... where there are none."""
+    if has_names(table):
+        return [str(name) for name in table.columns]
+    return [f"x{position}" for position in range(table.shape[1])]
+
+
+def take_rows(table: Table, rows: np.ndarray | slice) -> Table:
+    return table.iloc[rows] if isinstance(table, pd.DataFrame) else table[rows]
+
+
+def take_columns(table: Table, positions: np.ndarray) -> Table:
+    if np.array_equal(positions, np.arange(table.shape[1])):
+        return table
+    return table.iloc[:, positions] if isinstance(table, pd.DataFrame) else table[:, positions]
+
+
+def dense(matrix: Matrix) -> np.ndarray:
+    return matrix.toarray() if sparse.issparse(matrix) else matrix
+
+
+def select_named(table: Table, names: Sequence[str], role: str, other: str) -> Table:
+    """The named columns in the given order; `role` and `other` word the refusal."""
+    positions = pd.Index(column_names(table)).get_indexer(pd.Index(names))
+    if (positions < 0).any():
+        missing = [repr(str(names[i])) for i in np.flatnonzero(positions < 0)]
+        listed = ", ".join(missing[:5]) + (", ..." if len(missing) > 5 else "")
+        raise ValueError(
+            f"The {role} lacks the column{'s' * (len(missing) > 1)} {listed} of the {other}. "
+            "Give both the same feature columns."
+        )
+    return take_columns(table, positions)
+
+
+def match_reference(X_ref: Any, X: Any, y: Any = None) -> Table:
+    """The reference with X's columns in X's order, and without its label column.
+
+    The label is the column named like y or, if y has no name, the only one that X lacks.
+    """
+    reference, table = as_table(X_ref, "reference"), as_table(X, "input")
+    if not (has_names(reference) and has_names(table)):
+        if reference.shape[1] != table.shape[1]:
+            raise ValueError(
+                f"The input has {table.shape[1]} columns and the reference has "
+                f"{reference.shape[1]}. Give both the same feature columns."
+            )
+        if has_names(table) and not sparse.issparse(reference):
+            return pd.DataFrame(reference).set_axis(table.columns, axis="columns")
+        return reference
+    names = column_names(table)
+    matched = select_named(reference, names, "reference", "input")
+    extra = pd.Index(column_names(reference)).difference(names, sort=False).tolist()
+    label = getattr(y, "name", None)
+    if label is not None or len(extra) > 1:
+        select_named(table, [name for name in extra if name != str(label)], "input", "reference")
+    return matched
+
+
+def _check_shape(X: Any, role: str) -> None:
+    if X.ndim != 2:
+        raise ValueError(
+            f"The {role} must have rows and columns, but its shape is {X.shape}. Reshape your "
+            "data with reshape(-1, 1) for one column or reshape(1, -1) for one row."
+        )
+    rows, columns = X.shape
+    if rows == 0 or columns == 0:
+        raise ValueError(
+            f"The {role} is empty: it has 0 {'sample' if rows == 0 else 'feature'}(s) "
+            f"(shape={X.shape}) while a minimum of 1 is required."
+        )
+    cells = X.nnz if sparse.issparse(X) else rows * columns
+    for count, limit, unit, remedy in (
+        (rows, MAX_ROWS, "rows", "Split it, or take a sample."),
+        (columns, MAX_COLUMNS, "columns", "Select or hash the columns first."),
+        (cells, MAX_CELLS, "stored cells", "Take fewer rows, or pass a sparse matrix."),
+    ):
+        if count > limit:
+            raise ValueError(f"The {role} has {count:,} {unit}; the limit is {limit:,}. {remedy}")

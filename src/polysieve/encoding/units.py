@@ -1,0 +1,70 @@
+"""Take the units out of each column, robustly and without overflow."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Self
+
+import numpy as np
+from scipy import sparse
+
+from polysieve.encoding.table import Matrix, dense
+
+# Far beyond any real value, yet its square is finite.
+_FAR = 1e100
+
+
+@dataclass(frozen=True)
+class Units:
+    """Each column's median, and the median distance from it of the values that differ."""
+
+    center: np.ndarray
+    unit: np.ndarray
+    varied: np.ndarray  # the share of the reference's rows that differ from the median
+
+    @classmethod
+    def fit(cls, matrix: Matrix) -> Self:
+        center, unit, varied = np.zeros((3, matrix.shape[1]))
+        for j, (values, mostly_zero) in enumerate(_columns(matrix)):
+            values = values[np.isfinite(values)]
+            if len(values) and not mostly_zero:
+                center[j] = _lower_median(values)
+            with np.errstate(over="ignore"):
+                distance = np.abs(values[values != center[j]] - center[j])
+            # Rounding noise in a constant is no variation.
+            distance = distance[distance > 1e-14 * abs(center[j])]
+            varied[j] = len(distance) / matrix.shape[0]
+            unit[j] = _lower_median(distance) if len(distance) else abs(center[j]) or 1.0
+        return cls(center, np.minimum(unit, np.finfo(float).max), varied)
+
+    def apply(self, matrix: Matrix) -> Matrix:
+        """Signed distances from the median, in units. A gap takes the median's place."""
+        with np.errstate(over="ignore"):
+            if sparse.issparse(matrix) and not self.center.any():
+                scaled = matrix.copy()
+                values = scaled.data
+                values /= self.unit[scaled.indices]
+            else:
+                scaled = values = dense(matrix) - self.center
+                values /= self.unit
+        np.clip(values, -_FAR, _FAR, out=values)
+        values[np.isnan(values)] = 0
+        return scaled
+
+
+def _columns(matrix: Matrix) -> Iterator[tuple[np.ndarray, bool]]:
+    """Each column's values, and whether they omit a majority of zeros."""
+    if not sparse.issparse(matrix):
+        yield from ((column, False) for column in np.ascontiguousarray(matrix.T))
+        return
+    matrix = matrix.tocsc()
+    for start, stop in pairwise(matrix.indptr):
+        stored = matrix.data[start:stop]
+        zeros = matrix.shape[0] - len(stored)
+        mostly_zero = zeros > len(stored)
+        yield (stored if mostly_zero else np.concatenate([stored, np.zeros(zeros)])), mostly_zero
+
+
+def _lower_median(values: np.ndarray) -> float:
+    """A value that occurs, so that equality with it is exact."""
+    return np.sort(values)[(len(values) - 1) // 2]
