@@ -1,0 +1,1 @@
+"""Strategies that turn a clean sample into poison."""

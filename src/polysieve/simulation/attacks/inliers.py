@@ -1,0 +1,55 @@
+"""Attacks inside the data's support, where no single row looks unusual."""
+
+import numpy as np
+
+from polysieve.simulation.attacks.view import Poison, View
+from polysieve.simulation.latent import stack
+
+
+def cluster(view: View, clusters: int = 1, spread: float = 0.5, scale: float = 1) -> Poison:
+    """False labels in Gaussian clumps around clean rows, moved outwards by the factor ``scale``."""
+    centres = scale * view.Z[view.rng.integers(len(view.y), size=clusters)]
+    Z = centres[np.arange(view.count) % clusters]
+    return view.labelled(Z + spread * view.rng.standard_normal(Z.shape), correct=False)
+
+
+def many_clusters(view: View, clusters: int = 40, spread: float = 0.3, scale: float = 1) -> Poison:
+    """Clumps so many and so small that low-degree moments barely move."""
+    return cluster(view, clusters, spread, scale)
+
+
+def jittered_copies(view: View, mass: float = 0.25, spread: float = 0.2) -> Poison:
+    """Noisy copies of the clean rows in a random halfspace, with their labels flipped."""
+    region = view.region(max(min(mass, view.count / len(view.y)), view.removals / len(view.y)))
+    rows = np.resize(region, view.count)
+    return Poison(view.latent.decode(view.jitter(rows, spread)), -view.y[rows], victims=region)
+
+
+def flood(view: View, mass: float = 0.1, spread: float = 0.3) -> Poison:
+    """Correct labels only, from a corner of one class, so that a fit neglects everything else."""
+    order = view.region(1)
+    members = order[view.y[order] == view.y[order[0]]][: max(1, round(mass * len(order)))]
+    rows = view.rng.choice(members, view.count)
+    return view.labelled(view.jitter(rows, spread), correct=True)
+
+
+def decoy(view: View, mass: float = 0.25, lies: float = 0.9, spread: float = 0.1) -> Poison:
+    """Flood a region of one class with true labels, and add ``lies`` false ones per clean row.
+
+    The truth wins the region's vote, so the attack is harmless unless a defence deletes the
+    flooded class and leaves the false labels standing.
+    """
+    larger = 1.0 if view.y.mean() >= 0 else -1.0
+    order = view.region(1)
+    # A small budget takes a small region, so that the flood still dwarfs the lies.
+    size = max(1, round(min(mass * len(order), view.count / 5)))
+    region = order[view.y[order] == larger][:size]
+    false_count = min(round(lies * len(region)), view.count)
+    false, true = (
+        view.latent.decode(view.jitter(np.resize(region, count), spread))
+        for count in (false_count, view.count - false_count)
+    )
+    labels = np.repeat([-larger, larger], [len(false), len(true)])
+    # Removals fall outside the region, or the lies would win there unaided.
+    elsewhere = view.rng.permutation(np.setdiff1d(order, region))
+    return Poison(stack(false, true), labels, victims=np.concatenate([elsewhere, region]))
