@@ -6,7 +6,7 @@ import numpy as np
 
 from polysieve.simulation.attacks import flips, gradient, inliers, outliers
 from polysieve.simulation.attacks.view import Poison, View
-from polysieve.simulation.latent import take
+from polysieve.simulation.rows import take
 
 
 def none(view: View) -> Poison:

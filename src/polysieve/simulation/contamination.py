@@ -8,8 +8,8 @@ import numpy as np
 
 from polysieve.simulation.adversaries import ADVERSARIES, none
 from polysieve.simulation.attacks.view import Labeller, Poison, View
-from polysieve.simulation.latent import Table, stack, take
 from polysieve.simulation.registry import look_up
+from polysieve.simulation.rows import Table, stack, take
 
 # Enough rows of the poison to tell where it lies.
 POISON_SAMPLE = 500

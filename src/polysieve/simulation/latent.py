@@ -4,99 +4,97 @@ Attacks move points in these coordinates, and decoding gives rows of the table's
 cube stays the cube, integers stay integers, zeros stay common, and text takes known values.
 """
 
-from typing import TypeAlias
-
 import numpy as np
-import pandas as pd
 from scipy.special import ndtr, ndtri
 
-Table: TypeAlias = np.ndarray | pd.DataFrame
+from polysieve.simulation.rows import Table
 
 # A numeric column with no more values than this is a code or a flag, and takes no others.
 MOST_LEVELS = 10
+# Within this many standard deviations past a repeated extreme value, a column stays on it.
+PULL_OF_EXTREMES = 3
 
 
 class Column:
-    """The normal scores of one column, and the way back."""
+    """The normal scores of one column of numbers, and the way back."""
 
-    def __init__(self, values: pd.Series) -> None:
-        self.dtype = values.dtype
-        counts = values.value_counts(dropna=False)
-        numeric = pd.api.types.is_numeric_dtype(values) and not values.isna().any()
-        if numeric:
-            counts = counts.sort_index()
-        self.levels = counts.index
-        self.closed = not numeric or len(counts) <= MOST_LEVELS
-        self.mass = counts.to_numpy() / len(values)
-        self.upper = np.cumsum(self.mass)
+    def __init__(self, values: np.ndarray, closed: bool) -> None:
+        self.levels, self.counts = np.unique(values, return_counts=True)
+        self.closed = closed or len(self.levels) <= MOST_LEVELS
+        self.mass = self.counts / len(values)
+        self.upper = np.cumsum(self.counts) / len(values)
         self.scores = ndtri(self.upper - self.mass / 2)
-        if not self.closed:
-            self.values = self.levels.to_numpy(dtype=float)
-            self.spread = float(values.std())
-            exact = (n for n in range(7) if np.array_equal(self.values.round(n), self.values))
-            self.decimals = next(exact, None)
+        self.spread = float(values.std()) or 1.0
+        exact = (n for n in range(7) if np.array_equal(self.levels.round(n), self.levels))
+        self.decimals = next(exact, None)
 
-    def encode(self, values: pd.Series) -> np.ndarray:
+    def encode(self, values: np.ndarray) -> np.ndarray:
         """The score at the middle of each value's share of the column."""
-        if self.closed:
-            return self.scores[self.levels.get_indexer(values)]
-        numbers = values.to_numpy(dtype=float)
-        excess = numbers - np.clip(numbers, self.values[0], self.values[-1])
-        return np.interp(numbers, self.values, self.scores) + excess / self.spread
+        excess = values - np.clip(values, self.levels[0], self.levels[-1])
+        return np.interp(values, self.levels, self.scores) + excess / self.spread
 
-    def scatter(self, values: pd.Series, rng: np.random.Generator) -> np.ndarray:
+    def scatter(self, values: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """A random score within each known value's share, so that ties spread out normally."""
-        level = self.levels.get_indexer(values)
+        level = np.searchsorted(self.levels, values)
         return ndtri(self.upper[level] - self.mass[level] * rng.uniform(1e-6, 1 - 1e-6, len(level)))
 
-    def decode(self, scores: np.ndarray) -> pd.Series:
+    def decode(self, scores: np.ndarray) -> np.ndarray:
         level = np.searchsorted(self.upper[:-1], ndtr(scores))
         if self.closed:
-            return pd.Series(self.levels[level], dtype=self.dtype)
+            return self.levels[level]
         excess = scores - np.clip(scores, self.scores[0], self.scores[-1])
-        numbers = np.interp(scores, self.scores, self.values) + excess * self.spread
+        values = np.interp(scores, self.scores, self.levels) + excess * self.spread
         # A repeated value, such as the zero of a sparse column, keeps its whole share.
-        repeated = (self.mass[level] > 1.5 * self.mass.min()) & (np.abs(excess) < 3)
-        numbers = np.where(repeated, self.values[level], numbers)
-        if self.values[0] >= 0:
-            numbers = np.where(numbers < self.values[0], self.values[0], numbers)
-        if self.decimals is not None:
-            numbers = numbers.round(self.decimals)
-        return pd.Series(numbers).astype(self.dtype)
+        repeated = (self.counts[level] > 1) & (np.abs(excess) < PULL_OF_EXTREMES)
+        values = np.where(repeated, self.levels[level], values)
+        if self.levels[0] >= 0:
+            values = np.maximum(values, self.levels[0])
+        return values if self.decimals is None else values.round(self.decimals)
 
 
 class Latent:
-    """The normal scores of a whole table."""
+    """The normal scores of a whole table. Text, and numbers with gaps, are ranked by frequency."""
 
     def __init__(self, X: Table) -> None:
-        self.names = X.columns if isinstance(X, pd.DataFrame) else None
-        self.columns = [Column(values) for values in _columns(X)]
+        self.dtypes = None if isinstance(X, np.ndarray) else X.dtypes
+        self.categories = {}
+        if not isinstance(X, np.ndarray):
+            self.categories = {
+                position: values.value_counts(dropna=False).index
+                for position, (_, values) in enumerate(X.items())
+                if values.dtype.kind not in "iuf" or values.isna().any()
+            }
+        numbers = self._numbers(X)
+        if not np.isfinite(numbers).all():
+            raise ValueError("The clean sample holds NaN or infinity. Give finite features.")
+        self.columns = [Column(v, j in self.categories) for j, v in enumerate(numbers)]
 
     def encode(self, X: Table) -> np.ndarray:
-        pairs = zip(self.columns, _columns(X), strict=True)
+        pairs = zip(self.columns, self._numbers(X), strict=True)
         return np.column_stack([column.encode(values) for column, values in pairs])
 
     def scatter(self, X: Table, rng: np.random.Generator) -> np.ndarray:
-        pairs = zip(self.columns, _columns(X), strict=True)
+        pairs = zip(self.columns, self._numbers(X), strict=True)
         return np.column_stack([column.scatter(values, rng) for column, values in pairs])
 
     def decode(self, Z: np.ndarray) -> Table:
         values = [column.decode(z) for column, z in zip(self.columns, Z.T, strict=True)]
-        if self.names is None:
+        if self.dtypes is None:
             return np.column_stack(values)
-        return pd.concat(values, axis=1).set_axis(self.names, axis=1)
+        import pandas as pd
 
+        for position, known in self.categories.items():
+            values[position] = known[values[position].astype(int)]
+        return pd.DataFrame(dict(zip(self.dtypes.index, values, strict=True))).astype(self.dtypes)
 
-def take(X: Table, rows: np.ndarray) -> Table:
-    """Rows by position. A DataFrame gets a new index, since the old one would tell their origin."""
-    return X.iloc[rows].reset_index(drop=True) if isinstance(X, pd.DataFrame) else X[rows]
-
-
-def stack(first: Table, second: Table) -> Table:
-    if isinstance(first, pd.DataFrame):
-        return pd.concat([first, second], ignore_index=True)
-    return np.vstack([first, second])
-
-
-def _columns(X: Table) -> list[pd.Series]:
-    return [values for _, values in pd.DataFrame(X).items()]
+    def _numbers(self, X: Table) -> np.ndarray:
+        """One row of numbers for each of the table's columns."""
+        if isinstance(X, np.ndarray):
+            return X.T.astype(float)
+        return np.array(
+            [
+                self.categories[j].get_indexer(values) if j in self.categories else values
+                for j, (_, values) in enumerate(X.items())
+            ],
+            dtype=float,
+        )

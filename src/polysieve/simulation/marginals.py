@@ -1,12 +1,13 @@
-"""Distributions of the features. Every coordinate is symmetric, with mean 0 and variance 1."""
+"""The marginals that experiments draw from: the named product distributions, and more.
 
-from collections.abc import Callable
+``shifts`` relies on each being symmetric about the origin.
+"""
+
+from functools import partial
 
 import numpy as np
 
-from polysieve.simulation.registry import look_up
-
-Marginal = Callable[[np.random.Generator, tuple[int, int]], np.ndarray]
+from polysieve.polynomials import marginals as named
 
 NEIGHBOUR_CORRELATION = 0.6
 
@@ -15,21 +16,9 @@ def correlated(rng: np.random.Generator, shape: tuple[int, int]) -> np.ndarray:
     """A linear image of Laplace coordinates: log-concave, but neither Gaussian nor a product."""
     columns = np.arange(shape[1])
     covariance = NEIGHBOUR_CORRELATION ** np.abs(columns[:, None] - columns)
-    return MARGINALS["laplace"](rng, shape) @ np.linalg.cholesky(covariance).T
+    return named.MARGINALS["laplace"](rng, shape) @ np.linalg.cholesky(covariance).T
 
 
-MARGINALS: dict[str, Marginal] = {
-    "gaussian": lambda rng, shape: rng.standard_normal(shape),
-    "cube": lambda rng, shape: rng.choice([-1.0, 1.0], shape),
-    "laplace": lambda rng, shape: rng.laplace(0, np.sqrt(0.5), shape),
-    "logistic": lambda rng, shape: rng.logistic(0, np.sqrt(3) / np.pi, shape),
-    "uniform": lambda rng, shape: rng.uniform(-np.sqrt(3), np.sqrt(3), shape),
-    "correlated": correlated,
-}
+MARGINALS: dict[str, named.Marginal] = named.MARGINALS | {"correlated": correlated}
 
-
-def sample_marginal(name: str, rows: int, dimension: int, rng: np.random.Generator) -> np.ndarray:
-    """Draw independent rows of the named marginal."""
-    if rows < 1 or dimension < 1:
-        raise ValueError(f"rows and dimension must be at least 1, not {rows} and {dimension}.")
-    return look_up(MARGINALS, name, "marginal")(rng, (rows, dimension))
+sample_marginal = partial(named.sample_marginal, marginals=MARGINALS)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from polysieve.simulation.attacks.view import Poison, View
-from polysieve.simulation.latent import take
+from polysieve.simulation.rows import take
 
 
 def random_flips(view: View, mass: float = 1) -> Poison:

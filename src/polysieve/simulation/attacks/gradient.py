@@ -5,7 +5,6 @@ are closed-form.
 """
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve
 from scipy.special import expit
 
 from polysieve.simulation.attacks.view import Poison, View
@@ -41,11 +40,11 @@ class RidgeVictim:
     def damage(self, Z: np.ndarray, labels: np.ndarray, weight: float) -> tuple[float, np.ndarray]:
         """The error and its gradient in Z, when each row weighs ``weight`` clean samples."""
         poison = self.features(Z)
-        factor = cho_factor(self.gram + weight * poison.T @ poison)
-        coef = cho_solve(factor, self.target + weight * labels @ poison)
+        gram = self.gram + weight * poison.T @ poison
+        coef = np.linalg.solve(gram, self.target + weight * labels @ poison)
         wrong = expit(-SHARPNESS * self.y * (self.clean @ coef))
         pull = -SHARPNESS * (self.y * wrong * (1 - wrong)) @ self.clean / len(self.y)
-        adjoint = cho_solve(factor, pull)
+        adjoint = np.linalg.solve(gram, pull)
         gradient = (labels - poison @ coef)[:, None] * self.slope(adjoint, Z)
         gradient -= (poison @ adjoint)[:, None] * self.slope(coef, Z)
         return float(wrong.mean()), weight * gradient

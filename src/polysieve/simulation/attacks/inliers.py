@@ -3,7 +3,7 @@
 import numpy as np
 
 from polysieve.simulation.attacks.view import Poison, View
-from polysieve.simulation.latent import stack
+from polysieve.simulation.rows import stack
 
 
 def cluster(view: View, clusters: int = 1, spread: float = 0.5, scale: float = 1) -> Poison:

@@ -6,7 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from polysieve.simulation.latent import Latent, Table
+from polysieve.simulation.latent import Latent
+from polysieve.simulation.rows import Table
 
 Labeller = Callable[[np.ndarray], np.ndarray]
 

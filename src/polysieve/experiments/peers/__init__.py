@@ -1,0 +1,1 @@
+"""The defences and learners that polysieve is compared with."""

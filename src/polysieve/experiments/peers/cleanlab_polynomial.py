@@ -1,0 +1,13 @@
+"""cleanlab on polynomial features, the benchmark for label flips."""
+
+import numpy as np
+
+from polysieve.experiments.peers.support.budget import Budget
+from polysieve.experiments.peers.support.confident import confident_learning
+from polysieve.experiments.peers.support.polynomial import logistic, polynomial_features
+from polysieve.simulation.rows import Table
+
+
+def weights(X: Table, y: np.ndarray, X_ref: Table, budget: Budget, seed: int) -> np.ndarray:
+    """Confident learning on logistic regression over polynomial features."""
+    return confident_learning(logistic(), polynomial_features(X, X_ref), y, seed)

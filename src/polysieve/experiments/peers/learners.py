@@ -1,0 +1,46 @@
+"""The two learners that every defence stands in front of."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from polysieve.experiments.peers.support.polynomial import linear_features
+from polysieve.experiments.peers.support.trees import tree_features
+from polysieve.simulation.registry import look_up
+from polysieve.simulation.rows import Table
+
+Transform = Callable[[Table], np.ndarray]
+Predictor = Callable[[Table], np.ndarray]
+
+
+def boosting(X_ref: Table, seed: int) -> tuple[Transform, Any]:
+    from sklearn.ensemble import HistGradientBoostingClassifier
+
+    # Left to itself, early stopping starts at 10,000 rows, and so would depend on the defence.
+    model = HistGradientBoostingClassifier(early_stopping=False, random_state=seed)
+    return tree_features(X_ref), model
+
+
+def polynomial(X_ref: Table, seed: int) -> tuple[Transform, Any]:
+    from polysieve.learners.polynomial_classifier import PolynomialClassifier
+
+    return linear_features(X_ref), PolynomialClassifier()
+
+
+LEARNERS = {"boosting": boosting, "polynomial": polynomial}
+
+
+def fit_learner(
+    name: str, X: Table, y: np.ndarray, weight: np.ndarray, X_ref: Table, seed: int = 0
+) -> Predictor:
+    """Train on the rows of positive weight. If they hold one class or none, predict a constant."""
+    encode, model = look_up(LEARNERS, name, "learner")(X_ref, seed)
+    kept = weight > 0
+    if len(np.unique(y[kept])) < 2:
+        label = 1.0 if (y[kept] if kept.any() else y).mean() >= 0 else -1.0
+        return lambda X_new: np.full(len(X_new), label)
+    # Equal weights take the unweighted path, which is faster and fits the same model.
+    relative = weight[kept] / weight[kept].mean() if np.ptp(weight[kept]) else None
+    model.fit(encode(X)[kept], y[kept], sample_weight=relative)
+    return lambda X_new: model.predict(encode(X_new))

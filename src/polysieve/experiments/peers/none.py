@@ -1,0 +1,10 @@
+"""No defence."""
+
+import numpy as np
+
+from polysieve.experiments.peers.support.budget import Budget
+from polysieve.simulation.rows import Table
+
+
+def weights(X: Table, y: np.ndarray, X_ref: Table, budget: Budget, seed: int) -> np.ndarray:
+    return np.ones(len(y))
