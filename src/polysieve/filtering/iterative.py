@@ -1,0 +1,114 @@
+"""Algorithm 1, iterative polynomial filtering, with the paper's constants."""
+
+import warnings
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from polysieve.filtering.certificate import Certificate
+from polysieve.filtering.cuts import check_rule, find_cut
+from polysieve.filtering.literal import decide_literally
+from polysieve.filtering.parameters import HYPERCONTRACTIVITY, FilterParameters
+from polysieve.filtering.reference import Reference
+from polysieve.filtering.witness import decide
+from polysieve.polynomials.basis import Basis, fit_basis
+from polysieve.polynomials.design import Design
+from polysieve.polynomials.samples import as_sample
+
+
+@dataclass(frozen=True, eq=False)
+class Round:
+    """One cut: the polynomial in the run's basis, its λ, τ, both tail counts, the rows removed."""
+
+    coef: np.ndarray
+    value: float
+    threshold: float
+    input_tail: int
+    reference_tail: int
+    removed: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class FilterRun:
+    """`status` is "certified", "emptied" (no row is left) or "uncertified" (the search failed).
+
+    `unbounded` marks the rows that line 3 removed before the first round.
+    """
+
+    keep: np.ndarray
+    unbounded: np.ndarray
+    rounds: list[Round]
+    certificate: Certificate | None
+    basis: Basis
+    parameters: FilterParameters
+
+    @property
+    def status(self) -> str:
+        if not self.keep.any():
+            return "emptied"
+        return "certified" if self.certificate else "uncertified"
+
+    @property
+    def certified(self) -> bool:
+        return self.status == "certified"
+
+
+def iterative_filter(
+    X: ArrayLike,
+    X_ref: ArrayLike,
+    m: float | None = None,
+    degree: int = 2,
+    R: float = 2,
+    epsilon: float = 0.1,
+    solver: str = "fast",
+    rule: str = "smallest",
+    hypercontractivity: float = HYPERCONTRACTIVITY,
+) -> FilterRun:
+    """Remove rows of X until (1/m) Σ p(x) ≤ 2R · E_ref|p| for every p of at most this degree.
+
+    `m` is the number of clean rows, by default all. `solver="cvxpy"` solves line 5 as printed;
+    "fast" cuts on any violating polynomial, which is all that the proof uses. `rule` picks τ.
+    """
+    X, X_ref = as_sample(X, "X"), as_sample(X_ref, "X_ref")
+    if X.shape[1] != X_ref.shape[1]:
+        raise ValueError(f"X has {X.shape[1]} columns but X_ref has {X_ref.shape[1]}")
+    m = len(X) if m is None else m
+    if not 1 <= m < np.inf:
+        raise ValueError(f"m counts the clean rows and must be at least 1, not {m}")
+    parameters = FilterParameters(X.shape[1], degree, R, epsilon, hypercontractivity)
+    solvers = {
+        "fast": partial(decide, bound=2 * R),
+        "cvxpy": partial(decide_literally, parameters=parameters),
+    }
+    if solver not in solvers:
+        raise ValueError(f"solver must be one of {tuple(solvers)}, not {solver!r}")
+    check_rule(rule)
+
+    basis = fit_basis(X_ref, degree, X=X)
+    reference, design = Reference(basis, X_ref), Design(basis, X)
+    # Line 3 in the closed form that Lemma A.2 bounds: |p(x)| ≤ B for all p with E_ref p² ≤ β.
+    reach = parameters.B / np.sqrt(parameters.beta)
+    unbounded = reference.leverage(design, exact_above=reach) > reach
+
+    keep, rounds, certificate = ~unbounded, list[Round](), None
+    while True:
+        decision = solvers[solver](reference, design.moments(keep / m))
+        if decision.weights is not None:
+            certificate = Certificate(basis, m, decision.weights)
+        if decision.witness is None:
+            break
+        coef = parameters.gamma * decision.witness
+        score, reference_score = np.abs(design.values(coef)), np.abs(reference.design.values(coef))
+        cut = find_cut(score[keep], reference_score, m, R, parameters.delta, rule)
+        if cut is None:
+            break
+        removed = np.flatnonzero(keep & (score > cut.threshold))
+        keep[removed] = False
+        value = parameters.gamma * decision.lower
+        rounds.append(Round(coef, value, cut.threshold, len(removed), cut.reference_tail, removed))
+
+    if certificate is None:
+        warnings.warn("the filter stopped without a certificate", RuntimeWarning, stacklevel=2)
+    return FilterRun(keep, unbounded, rounds, certificate, basis, parameters)

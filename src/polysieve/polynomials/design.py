@@ -1,0 +1,36 @@
+"""The feature matrix of a basis on a sample."""
+
+import numpy as np
+
+from polysieve.polynomials.basis import Basis
+from polysieve.polynomials.quadratic import MAX_FORM_DEGREE, QuadraticForm
+from polysieve.polynomials.rows import STORED_ENTRIES, Rows, StoredRows
+
+
+class Design(Rows):
+    """Stored when small; otherwise recomputed block by block, in memory linear in the sample."""
+
+    def __init__(self, basis: Basis, X: np.ndarray) -> None:
+        self.basis, self.X = basis, X
+        self.rows, self.size = len(X), basis.size
+        self._products: StoredRows | QuadraticForm | None = None
+        if self.rows * self.size <= STORED_ENTRIES:
+            self._products = StoredRows(basis.features(X))
+        elif basis.degree <= MAX_FORM_DEGREE:
+            self._products = QuadraticForm(basis, X)
+
+    def take(self, index: slice | np.ndarray) -> np.ndarray:
+        if isinstance(self._products, StoredRows) and isinstance(index, slice):
+            return self._products.take(index)
+        # Recomputing scattered rows is faster than gathering them from a column-major matrix.
+        return self.basis.features(self.X[index])
+
+    def values(self, coef: np.ndarray) -> np.ndarray:
+        if self._products:
+            return self._products.values(coef)
+        return np.concatenate([block @ coef for _, block in self.blocks()])
+
+    def moments(self, weight: np.ndarray) -> np.ndarray:
+        if self._products:
+            return self._products.moments(weight)
+        return np.sum([weight[part] @ block for part, block in self.blocks()], axis=0)

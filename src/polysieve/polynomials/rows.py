@@ -1,0 +1,101 @@
+"""Tall matrices, used only through products and blocks of rows so that they need not be stored."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+
+import numpy as np
+
+STORED_ENTRIES = 2**25
+
+
+def row_slices(rows: int, width: int) -> Iterator[slice]:
+    """Blocks that stay in cache, yet are tall enough to keep a matrix product efficient."""
+    step = max(2**18 // max(width, 1), 1024)
+    return (slice(start, start + step) for start in range(0, rows, step))
+
+
+class Rows(ABC):
+    """A matrix A of shape (rows, size)."""
+
+    rows: int
+    size: int
+
+    @abstractmethod
+    def take(self, index: slice | np.ndarray) -> np.ndarray:
+        """A[index], which the caller must not change."""
+
+    @abstractmethod
+    def values(self, coef: np.ndarray) -> np.ndarray:
+        """A @ coef."""
+
+    @abstractmethod
+    def moments(self, weight: np.ndarray) -> np.ndarray:
+        """weight @ A."""
+
+    def blocks(self) -> Iterator[tuple[slice, np.ndarray]]:
+        return ((part, self.take(part)) for part in row_slices(self.rows, self.size))
+
+    def gram(self, weight: np.ndarray | None = None) -> np.ndarray:
+        """Aᵀ diag(weight) A, for non-negative weights."""
+        gram = np.zeros((self.size, self.size))
+        for part, block in self.blocks():
+            if weight is not None:
+                block = block * np.sqrt(weight[part, None], dtype=block.dtype)
+            gram += block.T @ block
+        return gram
+
+
+class StoredRows(Rows):
+    """A matrix in memory; products run in its own precision."""
+
+    def __init__(self, matrix: np.ndarray) -> None:
+        self.matrix = matrix
+        self.rows, self.size = matrix.shape
+
+    def take(self, index: slice | np.ndarray) -> np.ndarray:
+        return self.matrix[index]
+
+    def values(self, coef: np.ndarray) -> np.ndarray:
+        return self.matrix @ coef.astype(self.matrix.dtype, copy=False)
+
+    def moments(self, weight: np.ndarray) -> np.ndarray:
+        return weight.astype(self.matrix.dtype, copy=False) @ self.matrix
+
+    def gram(self, weight: np.ndarray | None = None) -> np.ndarray:
+        if weight is None:
+            return (self.matrix.T @ self.matrix).astype(float, copy=False)
+        return super().gram(weight)
+
+
+class ScaledRows(Rows):
+    """diag(scale) @ A."""
+
+    def __init__(self, inner: Rows, scale: np.ndarray) -> None:
+        self.inner, self.scale = inner, scale
+        self.rows, self.size = inner.rows, inner.size
+
+    def take(self, index: slice | np.ndarray) -> np.ndarray:
+        return self.inner.take(index) * self.scale[index, None]
+
+    def values(self, coef: np.ndarray) -> np.ndarray:
+        return self.inner.values(coef) * self.scale
+
+    def moments(self, weight: np.ndarray) -> np.ndarray:
+        return self.inner.moments(weight * self.scale)
+
+
+class MappedRows(Rows):
+    """A @ transform."""
+
+    def __init__(self, inner: Rows, transform: np.ndarray) -> None:
+        self.inner, self.transform = inner, transform
+        self.rows, self.size = inner.rows, transform.shape[1]
+
+    def take(self, index: slice | np.ndarray) -> np.ndarray:
+        return self.inner.take(index) @ self.transform
+
+    def values(self, coef: np.ndarray) -> np.ndarray:
+        return self.inner.values(self.transform @ coef)
+
+    def moments(self, weight: np.ndarray) -> np.ndarray:
+        return self.inner.moments(weight) @ self.transform

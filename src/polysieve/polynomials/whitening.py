@@ -1,0 +1,66 @@
+"""Coordinates in which a matrix's columns are orthonormal, whatever its rank."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import lapack
+
+from polysieve.polynomials.rows import Rows
+
+# Relative size of a direction that counts as rounding error.
+_NULL = 1e-12
+# A Gram matrix resolves squared sizes; below this one too few digits are left.
+_GRAM_RESOLUTION = 1e-8
+
+
+@dataclass(frozen=True, eq=False)
+class Whitening:
+    """A @ transform has identity second moments, and A @ null vanishes.
+
+    `scale` is each column's root mean square; the columns of scale[:, None] * null have norm 1.
+    """
+
+    transform: np.ndarray
+    null: np.ndarray
+    scale: np.ndarray
+
+
+def whiten(matrix: Rows) -> Whitening:
+    gram = matrix.gram()
+    norm = np.sqrt(np.diag(gram))
+    norm[norm == 0] = 1
+    gram /= norm
+    gram /= norm[:, None]
+    transform, null = _by_cholesky(gram)
+    if null.size:
+        probe = null / norm[:, None]
+        leftover = sum(np.square(block @ probe).sum(axis=0) for _, block in matrix.blocks())
+        if np.max(leftover) > _NULL**2:
+            transform, null = _by_qr(matrix, norm)
+    scale = norm / np.sqrt(matrix.rows)
+    transform /= scale[:, None]
+    return Whitening(transform, null / scale[:, None], scale)
+
+
+def _by_cholesky(gram: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Right when the directions that it cannot resolve are exact dependencies."""
+    size = len(gram)
+    factor, pivots, rank, _ = lapack.dpstrf(gram.T, tol=_GRAM_RESOLUTION, overwrite_a=True)
+    kept, dropped = pivots[:rank] - 1, pivots[rank:] - 1
+    transform, null = np.zeros((size, rank)), np.zeros((size, size - rank))
+    if rank:
+        transform[kept] = np.triu(lapack.dtrtri(factor[:rank, :rank], overwrite_c=True)[0])
+        null -= transform @ factor[:rank, rank:]
+    null[dropped, np.arange(size - rank)] = 1
+    return transform, null / np.linalg.norm(null, axis=0)
+
+
+def _by_qr(matrix: Rows, norm: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    triangle = np.empty((0, matrix.size))
+    step = max(8 * matrix.size, 4096)
+    for start in range(0, matrix.rows, step):
+        block = matrix.take(slice(start, start + step)) / norm
+        triangle = np.linalg.qr(np.vstack([triangle, block]), mode="r")
+    _, singular, directions = np.linalg.svd(triangle)
+    rank = np.count_nonzero(singular > _NULL)
+    return directions[:rank].T / singular[:rank], directions[rank:].T
