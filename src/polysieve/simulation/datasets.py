@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
+
+from polysieve.simulation.rows import Table, take
 
 DATASETS = {name: f"{name}.csv.gz" for name in ("magic", "shuttle", "adult", "spambase")}
 
@@ -13,10 +14,10 @@ DATASETS = {name: f"{name}.csv.gz" for name in ("magic", "shuttle", "adult", "sp
 class Split:
     """Three disjoint parts of a table. Labels are ±1, and the reference has none."""
 
-    X: pd.DataFrame
+    X: Table
     y: np.ndarray
-    X_ref: pd.DataFrame
-    X_test: pd.DataFrame
+    X_ref: Table
+    X_test: Table
     y_test: np.ndarray
 
 
@@ -31,6 +32,8 @@ def split_dataset(
 
     The row counts are upper limits, so that one setting serves files of any size.
     """
+    import pandas as pd
+
     table = pd.read_csv(path)
     if "label" not in table or set(table["label"]) != {0, 1}:
         raise ValueError(f"{path} needs a column 'label' that holds 0 and 1, and nothing else.")
@@ -40,5 +43,5 @@ def split_dataset(
     if any(limit is not None and limit < 1 for limit in limits):
         raise ValueError(f"Row counts must be at least 1, not {limits}.")
     rows = [part[:limit] for part, limit in zip(parts, limits, strict=True)]
-    X, X_ref, X_test = (table.iloc[part].reset_index(drop=True) for part in rows)
+    X, X_ref, X_test = (take(table, part) for part in rows)
     return Split(X, y[rows[0]], X_ref, X_test, y[rows[2]])

@@ -6,19 +6,19 @@ from polysieve.experiments.peers.support.budget import Budget
 from polysieve.experiments.peers.support.trees import tree_features
 from polysieve.simulation.rows import Table
 
+REFERENCE_TAIL = 0.05
+
 
 def weights(X: Table, y: np.ndarray, X_ref: Table, budget: Budget, seed: int) -> np.ndarray:
-    """Cut a forest's anomaly score where it removes the most poison net of clean rows.
-
-    The reference's tail, times the true share of clean rows, estimates the clean rows lost.
-    """
+    """Drop rows more anomalous than 95% of the reference, up to the true share of poison."""
     from sklearn.ensemble import IsolationForest
 
     encode = tree_features(X_ref)
     reference = encode(X_ref)
     forest = IsolationForest(n_estimators=200, random_state=seed).fit(reference)
     normality = forest.score_samples(encode(X))
-    cuts = np.sort(normality)
-    dropped = np.searchsorted(cuts, cuts) / len(cuts)
-    lost = np.searchsorted(np.sort(forest.score_samples(reference)), cuts) / len(reference)
-    return (normality >= cuts[np.argmax(dropped - 2 * budget.clean_share * lost)]).astype(float)
+    cut = min(
+        np.quantile(forest.score_samples(reference), REFERENCE_TAIL),
+        np.quantile(normality, 1 - budget.clean_share),
+    )
+    return (normality >= cut).astype(float)

@@ -1,6 +1,7 @@
 """The two learners that every defence stands in front of."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -39,8 +40,16 @@ def fit_learner(
     kept = weight > 0
     if len(np.unique(y[kept])) < 2:
         label = 1.0 if (y[kept] if kept.any() else y).mean() >= 0 else -1.0
-        return lambda X_new: np.full(len(X_new), label)
+        return partial(_constant, label)
     # Equal weights take the unweighted path, which is faster and fits the same model.
     relative = weight[kept] / weight[kept].mean() if np.ptp(weight[kept]) else None
     model.fit(encode(X)[kept], y[kept], sample_weight=relative)
-    return lambda X_new: model.predict(encode(X_new))
+    return partial(_predict, encode, model)
+
+
+def _constant(label: float, X: Table) -> np.ndarray:
+    return np.full(len(X), label)
+
+
+def _predict(encode: Transform, model: Any, X: Table) -> np.ndarray:
+    return model.predict(encode(X))

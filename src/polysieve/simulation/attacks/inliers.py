@@ -3,7 +3,6 @@
 import numpy as np
 
 from polysieve.simulation.attacks.view import Poison, View
-from polysieve.simulation.rows import stack
 
 
 def cluster(view: View, clusters: int = 1, spread: float = 0.5, scale: float = 1) -> Poison:
@@ -45,11 +44,8 @@ def decoy(view: View, mass: float = 0.25, lies: float = 0.9, spread: float = 0.1
     size = max(1, round(min(mass * len(order), view.count / 5)))
     region = order[view.y[order] == larger][:size]
     false_count = min(round(lies * len(region)), view.count)
-    false, true = (
-        view.latent.decode(view.jitter(np.resize(region, count), spread))
-        for count in (false_count, view.count - false_count)
-    )
-    labels = np.repeat([-larger, larger], [len(false), len(true)])
+    poison = view.labelled(view.jitter(np.resize(region, view.count), spread), correct=True)
+    labels = np.where(np.arange(view.count) < false_count, -poison.y, poison.y)
     # Removals fall outside the region, or the lies would win there unaided.
     elsewhere = view.rng.permutation(np.setdiff1d(order, region))
-    return Poison(stack(false, true), labels, victims=np.concatenate([elsewhere, region]))
+    return Poison(poison.X, labels, victims=np.concatenate([elsewhere, region]))
