@@ -1,0 +1,1 @@
+"""How well polynomials of a given degree approximate or sandwich a concept."""
