@@ -1,0 +1,1 @@
+"""The lower bounds of both papers as experiments with checks and controls."""

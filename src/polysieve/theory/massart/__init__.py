@@ -1,0 +1,1 @@
+"""The hard distribution for learning halfspaces with Massart noise."""
