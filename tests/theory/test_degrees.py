@@ -51,6 +51,13 @@ def test_uniform_l1_error_has_a_closed_form(degree):
     assert halfspace("uniform").l1_error(degree) == pytest.approx(expected, abs=1e-7)
 
 
+@pytest.mark.parametrize("marginal", ["gaussian", "laplace", "uniform"])
+@pytest.mark.parametrize("degree", [2, 4, 6])
+def test_an_even_power_cannot_help_an_odd_step(marginal, degree):
+    step = halfspace(marginal)
+    assert step.l1_error(degree) == pytest.approx(step.l1_error(degree - 1), abs=2e-8)
+
+
 @pytest.mark.parametrize(("threshold", "degree"), [(1, 1), (-0.5, 2), (0.3, 4), (2, 3)])
 def test_off_centre_steps_match_linear_programs_on_a_grid(threshold, degree):
     x = threshold + (np.arange(-1000, 1000) + 0.5) / 100

@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 from mpmath import mp, mpf
-from numpy.polynomial.polynomial import polyroots, polytrim
+from numpy.polynomial.polynomial import polyroots
 
 from polysieve.theory.degrees.measures import Measure, precision
 from polysieve.theory.degrees.programs import best_orthogonal_signs
@@ -74,7 +74,9 @@ class Step:
             edges = self._split(edges, polyroots(monomials[-1]))
             for _ in range(_L1_ROUNDS):
                 lower, coefficients = best_orthogonal_signs(*integrate(edges))
-                fitted = polytrim(coefficients @ monomials, 1e-14)
+                # A leading coefficient that is only rounding error would spoil every root.
+                coefficients[np.abs(coefficients) < _L1_TOLERANCE / 100] = 0
+                fitted = coefficients @ monomials
                 for level in (-1, 1):
                     edges = self._split(edges, polyroots([fitted[0] - level, *fitted[1:]]))
                 cells, signed_mass = integrate(edges)
