@@ -1,6 +1,6 @@
 """The planted threshold function as a halfspace over all monomials of its degree.
 
-The terms of the inner product cancel by dozens of digits, so it is taken in decimal arithmetic.
+The inner product cancels more digits than a double holds, so it is taken in decimal arithmetic.
 """
 
 from collections import Counter
