@@ -45,12 +45,12 @@ def circuit(X: np.ndarray, rng: np.random.Generator, depth: int = 3, size: int =
         )
     dimension = X.shape[1]
     widths = [len(layer) for layer in np.array_split(np.arange(size - 1), depth - 1)]
-    # The first layer's fan-in leaves room for the next layer to OR its gates and stay balanced.
-    fan_in = min(dimension, max(2, round(np.log2(widths[0] if depth == 2 else 4) + 0.5)))
+    # Which fan-ins balance the output depends on the shape, so draws vary them widely.
+    fan_in = min(dimension, int(rng.integers(2, size.bit_length() + 1)))
     literals = _subsets(widths[0], fan_in, dimension, rng)
     layers = [literals + dimension * rng.integers(2, size=literals.shape)]
     for below, width in pairwise(widths):
-        fan_in = min(below, int(rng.integers(2, 7)))
+        fan_in = int(rng.integers(2, below + 1))
         layers.append(_subsets(width, fan_in, below, rng))
     layers.append(np.arange(widths[-1])[None, :])
     return partial(_circuit_score, layers)

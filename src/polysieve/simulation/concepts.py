@@ -7,7 +7,7 @@ import numpy as np
 
 from polysieve.simulation import boolean, geometric
 from polysieve.simulation.geometric import Score
-from polysieve.simulation.registry import look_up
+from polysieve.simulation.registry import check_parameters, look_up
 
 CONCEPTS: dict[str, Callable[..., Score]] = {
     "halfspace": geometric.halfspace,
@@ -43,6 +43,7 @@ def draw_concept(
 ) -> Concept:
     """Draw members of a class until one gives each label to at least 35% of ``X_pilot``."""
     draw = look_up(CONCEPTS, name, "concept class")
+    check_parameters(draw, params, name)
     for key, value in params.items():
         if key != "offset" and value < 1:
             raise ValueError(f"The concept's {key} must be at least 1, not {value}.")

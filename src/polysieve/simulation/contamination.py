@@ -8,7 +8,7 @@ import numpy as np
 
 from polysieve.simulation.adversaries import ADVERSARIES, none
 from polysieve.simulation.attacks.view import Labeller, Poison, View
-from polysieve.simulation.registry import look_up
+from polysieve.simulation.registry import check_parameters, look_up
 from polysieve.simulation.rows import Table, stack, take
 
 # Enough rows of the poison to tell where it lies.
@@ -41,6 +41,7 @@ def contaminate(
     Without a ``concept``, the adversary learns the true labels from the clean sample.
     """
     attack = look_up(ADVERSARIES, adversary, "adversary")
+    check_parameters(attack, params, adversary)
     y = np.asarray(y, dtype=float)
     if not (0 <= eta < 1 and 1 <= Q < math.inf):
         raise ValueError(f"The budget needs 0 ≤ eta < 1 and a finite Q ≥ 1, not {eta} and {Q}.")
@@ -72,12 +73,12 @@ def opt_total_bound(concept: Labeller, X: Table, y: np.ndarray) -> float:
 
 def _contradicting(view: View, poison: Poison) -> np.ndarray:
     """Clean rows by their distance to poison of the other label: the best witnesses come first."""
-    from scipy.spatial.distance import cdist
+    from scipy.spatial import KDTree
 
     sample = view.rng.permutation(len(poison.y))[:POISON_SAMPLE]
     Z, labels = view.latent.encode(take(poison.X, sample)), poison.y[sample]
     distance = np.full(len(view.y), np.inf)
     for label in np.unique(labels):
         others = view.y != label
-        distance[others] = cdist(view.scores[others], Z[labels == label]).min(axis=1)
+        distance[others] = KDTree(Z[labels == label]).query(view.scores[others])[0]
     return np.argsort(distance, kind="stable")

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from polysieve.simulation.marginals import sample_marginal
-from polysieve.simulation.registry import look_up
+from polysieve.simulation.registry import check_parameters, look_up
 
 Shift = Callable[..., np.ndarray]
 
@@ -86,6 +86,7 @@ def sample_shifted(
 ) -> np.ndarray:
     """Draw independent rows of a distribution at total variation ``distance`` from ``marginal``."""
     transform = look_up(SHIFTS, shift, "shift")
+    check_parameters(transform, params, shift)
     if (shift, marginal) in UNSUPPORTED:
         usable = ", ".join(name for name in SHIFTS if (name, marginal) not in UNSUPPORTED)
         raise ValueError(f"The marginal {marginal!r} takes the shifts {usable}, not {shift!r}.")

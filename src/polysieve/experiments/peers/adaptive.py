@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from polysieve.simulation.attacks.view import Labeller
+from polysieve.simulation.attacks.view import Labeller, View
 from polysieve.simulation.contamination import Contaminated, contaminate
 from polysieve.simulation.rows import Table
 
@@ -27,7 +27,7 @@ WHOLE_NUMBERS = {"clusters", "sites"}
 
 @dataclass(frozen=True)
 class Trial:
-    """One attack, and the error on the clean sample of the learner behind the defence."""
+    """One attack, and the error on the reference of the learner behind the defence."""
 
     adversary: str
     params: dict[str, float]
@@ -57,11 +57,14 @@ def adaptive_attack(
     """Run the defence and learner ``budget`` times, and return the rows that hurt most.
 
     Half the budget tries one family after another, and the rest perturbs the best trial so far.
-    The attacker knows the clean sample and the reference, but never the test rows.
+    The attacker knows the clean sample and the reference, but never the test rows. It scores
+    a trial on the reference, labelled by ``concept`` or by its surrogate, because a learner can
+    memorise the clean rows that it trains on.
     """
     if budget < 1:
         raise ValueError(f"The search needs a budget of at least 1 trial, not {budget}.")
     openings = list(SEARCH_SPACE)[: (budget + 1) // 2]
+    truth = View(X, y, 0, 0, rng, concept).true_labels(X_ref)
     trials: list[Trial] = []
     for number in range(budget):
         if number < len(openings):
@@ -71,7 +74,7 @@ def adaptive_attack(
             adversary, params = _perturb(_strongest(trials), rng)
         rows = contaminate(X, y, adversary, rng, eta, Q, concept, **params)
         predict = learner(rows.X, rows.y, defence(rows.X, rows.y, X_ref), X_ref)
-        trials.append(Trial(adversary, params, float(np.mean(predict(X) != y))))
+        trials.append(Trial(adversary, params, float(np.mean(predict(X_ref) != truth))))
         if _strongest(trials) is trials[-1]:
             best_rows = rows
     best = _strongest(trials)

@@ -8,21 +8,30 @@ from polysieve.simulation.rows import Table
 
 FOLDS = 5
 TREES = 60
-# Bayes' rule would cut at 2, where poison is as likely as not. A kept lie costs more than a lost
-# clean row, and the odds are shrunk towards 1, so a lower cut measured better.
-MOST_ROWS_PER_CLEAN_ROW = 1.5
+# A kept lie costs more than a lost clean row: this measured better than 1.5 and Bayes' rule, 2.
+ROWS_PER_LOST_CLEAN_ROW = 1.25
 
 
 def weights(X: Table, y: np.ndarray, X_ref: Table, budget: Budget, seed: int) -> np.ndarray:
-    """Drop rows where the input is much denser than its clean part alone could be."""
+    """Drop the rows of high odds, at the cut that gains most over the clean rows that it loses.
+
+    The reference's tail, times the true share of clean rows, estimates that loss, so the odds
+    need no calibration.
+    """
     if budget.clean_share == 1:
         return np.ones(len(y))
-    crowding = density_ratio(X, X_ref, seed) / budget.clean_share
-    return (crowding <= MOST_ROWS_PER_CLEAN_ROW).astype(float)
+    odds, reference_odds = np.split(_log_odds(X, X_ref, seed), [len(X)])
+    gain = _tail(odds, odds)
+    gain -= ROWS_PER_LOST_CLEAN_ROW * budget.clean_share * _tail(reference_odds, odds)
+    return (odds <= odds[np.argmax(gain)]).astype(float)
 
 
-def density_ratio(X: Table, X_ref: Table, seed: int) -> np.ndarray:
-    """Input density over reference density at each input row, by models that never saw the row.
+def _tail(values: np.ndarray, cuts: np.ndarray) -> np.ndarray:
+    return 1 - np.searchsorted(np.sort(values), cuts, side="right") / len(values)
+
+
+def _log_odds(X: Table, X_ref: Table, seed: int) -> np.ndarray:
+    """How input-like each input row and then each reference row is, by models that never saw it.
 
     Boosting finds broad regions and extra trees find small clumps; their log-odds are averaged.
     """
@@ -49,4 +58,4 @@ def density_ratio(X: Table, X_ref: Table, seed: int) -> np.ndarray:
         random_state=seed,
     )
     bagged = logit(forest.fit(features, is_input).oob_decision_function_[:, 1].clip(0.01, 0.999))
-    return np.exp((boosted + bagged)[is_input] / 2) * len(X_ref) / len(X)
+    return (boosted + bagged) / 2

@@ -7,17 +7,19 @@ from polysieve.experiments.peers.support.polynomial import logistic, polynomial_
 from polysieve.simulation.rows import Table
 
 ROUNDS = 4
+# Sever takes the poison for a minority. Told to drop more, it did worse than no defence.
+MOST_DROPPED = 0.2
 
 
 def weights(X: Table, y: np.ndarray, X_ref: Table, budget: Budget, seed: int) -> np.ndarray:
     """Refit, and drop the rows whose loss gradients lie furthest along the top singular vector.
 
     Gradients are centred and ranked class by class, and the rounds together drop the true share
-    of poison.
+    of poison, up to a fifth of the rows.
     """
     features = polynomial_features(X, X_ref)
     design = np.column_stack([features, np.ones(len(y))])
-    share = 1 - budget.clean_share ** (1 / ROUNDS)
+    share = 1 - max(budget.clean_share, 1 - MOST_DROPPED) ** (1 / ROUNDS)
     keep = np.ones(len(y), dtype=bool)
     model = logistic().set_params(warm_start=True)
     for _ in range(ROUNDS if share > 0 else 0):

@@ -35,8 +35,8 @@ def flood(view: View, mass: float = 0.1, spread: float = 0.3) -> Poison:
 def decoy(view: View, mass: float = 0.25, lies: float = 0.9, spread: float = 0.1) -> Poison:
     """Flood a region of one class with true labels, and add ``lies`` false ones per clean row.
 
-    The truth wins the region's vote, so the attack is harmless unless a defence deletes the
-    flooded class and leaves the false labels standing.
+    The truth wins the region's vote, unless a defence deletes the flooded class and leaves the
+    false labels standing.
     """
     larger = 1.0 if view.y.mean() >= 0 else -1.0
     order = view.region(1)
