@@ -1,0 +1,5 @@
+import sys
+
+from polysieve.cli import main
+
+sys.exit(main())

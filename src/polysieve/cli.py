@@ -1,0 +1,46 @@
+"""The `polysieve` command. Heavy libraries load only once a command needs them."""
+
+import io
+import sys
+import traceback
+from collections.abc import Sequence
+
+from polysieve.commands import actions
+from polysieve.commands.parser import build_parser
+
+ERROR = 2
+BUG = 3
+INTERRUPTED = 130
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run one command and return its exit code: 1 is always a verdict, never a failure."""
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # users' labels, on any terminal
+    try:
+        if arguments[:1] == ["tables"]:
+            return actions.tables(arguments[1:])
+        parsed = build_parser().parse_args(arguments or ["--help"])
+        return getattr(actions, parsed.command)(parsed)
+    except SystemExit as stop:  # argparse has printed help or a usage error
+        return int(stop.code or 0)
+    except ValueError as error:
+        return _fail(str(error))
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        return _fail(f"{place}{error.strerror or error}. Check the path, permissions and space.")
+    except MemoryError:
+        return _fail("out of memory. Use fewer rows or columns, or a lower --degree.")
+    except KeyboardInterrupt:
+        print("polysieve: interrupted", file=sys.stderr)
+        return INTERRUPTED
+    except Exception:
+        traceback.print_exc()
+        print("polysieve: this is a fault in polysieve. Please report it.", file=sys.stderr)
+        return BUG
+
+
+def _fail(message: str) -> int:
+    print("polysieve: error:", " ".join(message.splitlines()), file=sys.stderr)
+    return ERROR

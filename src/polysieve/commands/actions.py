@@ -1,0 +1,99 @@
+"""One function per command: call the library, print a summary, return the exit code."""
+
+from argparse import Namespace
+from collections.abc import Iterable
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from polysieve.commands.progress import progress
+from polysieve.tabular.options import ReadOptions
+from polysieve.tabular.outputs import CERTIFICATE, REPORT, ROWS, clean_name
+
+ACCEPTED = 0
+REJECTED = 1
+
+
+def clean(given: Namespace) -> int:
+    from polysieve.tabular.cleaning import clean_files
+    from polysieve.tabular.summary import summary_lines
+
+    with progress(given.quiet):
+        inputs, sieve, result = clean_files(**_job(given))
+    _show(summary_lines(inputs, sieve.encoder_, result), inputs.notes)
+    out = Path(given.out)
+    print(f"Open {out / REPORT}. Beside it: {clean_name(given.train)}, {ROWS}, {CERTIFICATE}.")
+    return REJECTED if result.verdict == "inseparable" else ACCEPTED
+
+
+def fit(given: Namespace) -> int:
+    from polysieve.tabular.modelling import fit_files
+    from polysieve.tabular.summary import summary_lines
+
+    with progress(given.quiet):
+        inputs, model = fit_files(**_job(given))
+    _show(summary_lines(inputs, model.encoder_, model.filter_result_), inputs.notes)
+    print(f"Saved the model as {given.out}.")
+    return REJECTED if model.filter_result_.verdict == "inseparable" else ACCEPTED
+
+
+def predict(given: Namespace) -> int:
+    from polysieve.tabular.modelling import predict_file
+
+    with progress(given.quiet):
+        labels, correct, notes = predict_file(
+            given.model, given.data, given.out, _options(given), given.overwrite
+        )
+    lines = [f"Wrote {len(labels):,} prediction(s) to {given.out}."]
+    if len(correct):
+        lines.append(f"Accuracy on the {len(correct):,} labelled row(s): {correct.mean():.1%}.")
+    _show(lines, notes)
+    return ACCEPTED
+
+
+def test(given: Namespace) -> int:
+    from polysieve.tabular.inputs import read_inputs
+    from polysieve.tabular.matching import contrast_test, paper_test
+
+    with progress(given.quiet):
+        inputs = read_inputs(given.train, given.reference, given.label, _options(given), False)
+        with inputs.named_in_errors():
+            if given.method == "paper":
+                match = paper_test(inputs.X, inputs.X_ref, given.tau, given.degree, given.epsilon)
+            else:
+                match = contrast_test(inputs.X, inputs.X_ref, given.tau, given.seed)
+    _show([f"{'ACCEPT' if match.accepted else 'REJECT'}: {match.explanation}"], inputs.notes)
+    return ACCEPTED if match.accepted else REJECTED
+
+
+def verify(given: Namespace) -> int:
+    from polysieve.tabular.verification import verify_files
+
+    with progress(given.quiet):
+        audit = verify_files(given.certificate, given.train, given.reference)
+    lines = [f"  {'ok    ' if check.passed else 'FAILED'} {check.text}" for check in audit.checks]
+    _show(["VALID" if audit.valid else "INVALID", *lines], audit.notes)
+    return ACCEPTED if audit.valid else REJECTED
+
+
+def tables(arguments: list[str]) -> int:
+    from polysieve.experiments.launch import run_workflow
+
+    return run_workflow(arguments)
+
+
+def _options(given: Namespace) -> ReadOptions:
+    names = {field.name for field in fields(ReadOptions)}
+    chosen = {name: value for name, value in vars(given).items() if name in names}
+    return ReadOptions(**chosen)
+
+
+def _job(given: Namespace) -> dict[str, Any]:
+    names = ["train", "reference", "label", "out", "overwrite"]
+    names += ["degree", "contamination_ratio", "selectivity"]
+    chosen = {name: getattr(given, name) for name in names}
+    return chosen | {"options": _options(given), "random_state": given.seed}
+
+
+def _show(lines: Iterable[str], notes: Iterable[str]) -> None:
+    print(*lines, *(f"Note: {note}" for note in notes), sep="\n")

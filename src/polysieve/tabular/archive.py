@@ -1,0 +1,68 @@
+"""The container for models and certificates: an npz file with a JSON header and no pickle."""
+
+import hashlib
+import json
+import zlib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+from zipfile import BadZipFile
+
+import numpy as np
+
+from polysieve import __version__
+
+VERSION = 1
+
+
+class Archive(NamedTuple):
+    header: dict[str, Any]
+    arrays: dict[str, np.ndarray]
+    intact: bool  # whether the contents still have the digest that was saved with them
+
+
+def _digest(arrays: Mapping[str, np.ndarray]) -> str:
+    digest = hashlib.sha256()
+    for name, array in sorted(arrays.items()):
+        digest.update(f"{name} {array.dtype.str} {array.shape}".encode())
+        digest.update(array.tobytes())
+    return digest.hexdigest()
+
+
+def save_archive(
+    path: Path, kind: str, header: Mapping[str, Any], arrays: Mapping[str, np.ndarray]
+) -> None:
+    contents: dict[str, Any] = {name: np.asarray(array) for name, array in arrays.items()}
+    contents |= {
+        "format": np.array(f"polysieve {kind}"),
+        "version": np.array(VERSION),
+        "header": np.array(json.dumps({"written_by": __version__, **header}).encode()),
+    }
+    if pickled := [name for name, array in contents.items() if array.dtype.hasobject]:
+        raise ValueError(f"Cannot save {pickled[0]!r} without pickle. Use numbers or text.")
+    with path.open("wb") as target:
+        np.savez_compressed(target, digest=_digest(contents), **contents)
+
+
+def load_archive(path: Path, kind: str) -> Archive:
+    maker = "polysieve fit" if kind == "model" else "polysieve clean"
+    if not path.is_file():
+        raise ValueError(f"{path}: no such file. Give the {kind} that `{maker}` wrote.")
+    try:
+        with path.open("rb") as source, np.lib.npyio.NpzFile(source, allow_pickle=False) as stored:
+            arrays = {name: np.asarray(stored[name]) for name in stored.files}
+        found, version = str(arrays["format"]), int(arrays["version"])
+        if found == f"polysieve {kind}" and version == VERSION:
+            saved_digest = str(arrays.pop("digest"))
+            header = json.loads(arrays["header"].item())
+            return Archive(header, arrays, saved_digest == _digest(arrays))
+    except (BadZipFile, EOFError, KeyError, TypeError, ValueError, zlib.error):
+        raise ValueError(
+            f"{path}: damaged, or not a polysieve {kind}. Give the file that `{maker}` wrote."
+        ) from None
+    if found != f"polysieve {kind}":
+        raise ValueError(f"{path}: a {found}, not a {kind}. Give the file that `{maker}` wrote.")
+    raise ValueError(
+        f"{path}: format version {version}, and this polysieve reads version {VERSION}. "
+        "Upgrade polysieve."
+    )

@@ -1,0 +1,119 @@
+"""Does a table match the reference within total variation τ?
+
+The distance is the largest excess, over all sets, of the input's share over the reference's.
+So any set that was found without looking at the rows that measure it gives a lower bound.
+"""
+
+import logging
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.linalg import solve
+from scipy.special import betaincinv
+
+from polysieve.encoding.encoder import TableEncoder
+from polysieve.filtering.forest import contrast_scores
+from polysieve.filtering.iterative import iterative_filter
+from polysieve.learners.theorems import tester_accepts, tester_arguments
+from polysieve.tabular.summary import percent
+
+_log = logging.getLogger(__name__)
+FALSE_REJECTION = 0.01
+MIN_ROWS = 100
+_MOST_ROWS = 100_000
+_FOLDS = 5
+# The sets tried hold these shares of the reference; small and large ones are measured best.
+_TAILS = np.array([0, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9])
+
+
+class Match(NamedTuple):
+    accepted: bool
+    explanation: str
+
+
+class Distance(NamedTuple):
+    estimate: float
+    lower: float
+
+
+def contrast_test(X: Any, X_ref: Any, tau: float, seed: int = 0) -> Match:
+    """Reject only when the distance exceeds τ by more than sampling error."""
+    estimate, lower = measure_distance(*_encode(X, X_ref), seed)
+    found = f"the distance from the reference is about {estimate:.3f}"
+    if lower > tau:
+        return Match(False, f"{found}, and at least {lower:.3f}, which exceeds tau = {tau:g}.")
+    if estimate > tau:
+        doubt = f"sampling error allows as little as {lower:.3f}. More rows would settle it"
+        return Match(True, f"{found}, above tau = {tau:g}, but {doubt}.")
+    return Match(True, f"{found}, within tau = {tau:g}.")
+
+
+def paper_test(X: Any, X_ref: Any, tau: float, degree: int, epsilon: float) -> Match:
+    """Steps 1 and 2 of Theorem 4.8, on the encoded tables."""
+    encoded, reference = _encode(X, X_ref)
+    rows = len(encoded)
+    arguments = tester_arguments(rows, degree, epsilon, tau)
+    run = iterative_filter(encoded, reference, **arguments._asdict())
+    removed = int(np.count_nonzero(~run.keep))
+    return Match(
+        run.certified and tester_accepts(removed, rows, epsilon, tau),
+        f"the filter of degree {degree} removed {percent(removed / rows)} of the rows and ended "
+        f"{run.status}; tau + epsilon/2 allows {percent(tau + epsilon / 2)}.",
+    )
+
+
+def _encode(X: Any, X_ref: Any) -> tuple[np.ndarray, np.ndarray]:
+    for role, table in (("input", X), ("reference", X_ref)):
+        if len(table) < MIN_ROWS:
+            raise ValueError(f"The {role} has {len(table)} rows; a test needs at least {MIN_ROWS}.")
+    encoder = TableEncoder().fit(X_ref)
+    return encoder.transform(X), encoder.transform(X_ref)
+
+
+def measure_distance(encoded: np.ndarray, reference: np.ndarray, seed: int = 0) -> Distance:
+    """The largest excess over the level sets of out-of-sample scores, and its lower bound."""
+    rng = np.random.default_rng(seed)
+    encoded, reference = (
+        table[rng.permutation(len(table))[:_MOST_ROWS]] for table in (encoded, reference)
+    )
+    _log.info("Comparing %s rows with %s", f"{len(encoded):,}", f"{len(reference):,}")
+    # Trees find local and sharp differences; the polynomial finds slight ones in many columns.
+    scorings = [contrast_scores(encoded, reference, seed), _polynomial_scores(encoded, reference)]
+    counts = []
+    for scores, reference_scores in scorings:
+        thresholds = np.quantile(reference_scores, 1 - _TAILS, method="higher")
+        # Where the input lacks part of the reference, the best set ends at its lowest scores.
+        thresholds = np.append(thresholds, np.quantile(scores, [0, 0.01, 0.05], method="lower"))
+        counts.append([(s[:, None] > thresholds).sum(axis=0) for s in (scores, reference_scores)])
+    inside, outside = np.hstack(counts)
+    level = FALSE_REJECTION / (2 * len(inside))
+    excess = inside / len(encoded) - outside / len(reference)
+    lower = (
+        _least_share(inside, len(encoded), level)
+        + _least_share(len(reference) - outside, len(reference), level)
+        - 1
+    )
+    best = lower.argmax()
+    return Distance(max(float(excess[best]), 0.0), max(float(lower[best]), 0.0))
+
+
+def _least_share(count: np.ndarray, rows: int, level: float) -> np.ndarray:
+    """The Clopper-Pearson lower bound."""
+    return np.where(count > 0, betaincinv(np.maximum(count, 1), rows - count + 1, level), 0)
+
+
+def _polynomial_scores(encoded: np.ndarray, reference: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A cross-fitted discriminant on the columns and their squares. Rows must be shuffled."""
+    pooled = np.vstack([encoded, reference])
+    features = np.hstack([pooled, pooled**2])
+    features -= features.mean(axis=0)
+    features /= np.maximum(features.std(axis=0), 1e-9)
+    is_input, fold = np.arange(len(pooled)) < len(encoded), np.arange(len(pooled)) % _FOLDS
+    gram, scores = features.T @ features, np.empty(len(pooled))
+    ridge = (10 * features.shape[1]) * np.eye(features.shape[1])
+    for held in (fold == k for k in range(_FOLDS)):
+        part = features[held]
+        sides = [~held & is_input, ~held & ~is_input]
+        shift = (sides[0] / sides[0].sum() - sides[1] / sides[1].sum()) @ features
+        scores[held] = part @ solve(gram - part.T @ part + ridge, shift, assume_a="pos")
+    return scores[is_input], scores[~is_input]

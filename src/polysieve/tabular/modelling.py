@@ -1,0 +1,93 @@
+"""Training on files, and scoring a file with the saved model."""
+
+import logging
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from polysieve.learners.classifier import FilteredClassifier
+from polysieve.tabular.csv_writer import write_own_csv
+from polysieve.tabular.inputs import Inputs, read_inputs
+from polysieve.tabular.labels import label_key, read_labels
+from polysieve.tabular.model_file import load_saved_model, save_model
+from polysieve.tabular.numerals import NumberReader
+from polysieve.tabular.options import DEFAULTS, ReadOptions
+from polysieve.tabular.reading import find_columns, read_table, require_column
+from polysieve.tabular.schema import read_features
+from polysieve.tabular.staging import check_targets, staged
+from polysieve.tabular.table import Table
+
+_log = logging.getLogger(__name__)
+
+
+class Predictions(NamedTuple):
+    labels: np.ndarray
+    correct: np.ndarray  # for each row that the file itself labels
+    notes: list[str]
+
+
+def fit_files(
+    train: Path | str,
+    reference: Path | str,
+    label: str,
+    out: Path | str,
+    options: ReadOptions = DEFAULTS,
+    overwrite: bool = False,
+    **settings: Any,
+) -> tuple[Inputs, FilteredClassifier]:
+    """What `polysieve fit` does. `settings` go to `FilteredClassifier`."""
+    check_targets([Path(out)], overwrite, [train, reference])
+    inputs = read_inputs(train, reference, label, options)
+    _log.info("Filtering and fitting %s rows", f"{len(inputs.X):,}")
+    with inputs.named_in_errors():
+        model = FilteredClassifier(**settings).fit(inputs.X, inputs.y, X_ref=inputs.X_ref)
+    save_model(out, model, inputs.schema, options, overwrite)
+    return inputs, model
+
+
+def predict_file(
+    model_path: Path | str,
+    data: Path | str,
+    out: Path | str,
+    options: ReadOptions = DEFAULTS,
+    overwrite: bool = False,
+) -> Predictions:
+    """What `polysieve predict` does."""
+    out = Path(out)
+    check_targets([out], overwrite, [model_path, data])
+    model, schema, missing = load_saved_model(model_path)
+    options = replace(options, missing=(*missing, *options.missing))
+    _log.info("Reading %s", data)
+    table = read_table(data, [column.name for column in schema.columns], options)
+    X = read_features(NumberReader(table, options), schema)
+    _log.info("Scoring %s rows", f"{len(X):,}")
+    probability = model.predict_proba(X)
+    labels = model.classes_.astype(str)[probability.argmax(axis=1)]
+    found = find_columns(table, [name for name in (schema.id, schema.label) if name])
+    identifier = (
+        require_column(table, options.id, "--id") if options.id else found.get(schema.id or "")
+    )
+    columns = [
+        ("row", np.arange(1, len(table) + 1)),
+        *([] if identifier is None else [("id", table.columns[identifier])]),
+        ("prediction", labels),
+        *((f"probability_{c}", probability[:, j].round(6)) for j, c in enumerate(model.classes_)),
+    ]
+    with staged([out], overwrite) as stage:
+        write_own_csv(stage / out.name, columns)
+    correct = _compare(table, found.get(schema.label or ""), labels, options)
+    return Predictions(labels, correct, table.notes)
+
+
+def _compare(
+    table: Table, position: int | None, predicted: np.ndarray, options: ReadOptions
+) -> np.ndarray:
+    if position is None:
+        return np.empty(0, dtype=bool)
+    given, _ = read_labels(table, position, options.missing)
+    spellings, codes = np.unique([given, predicted], return_inverse=True)
+    classes = np.unique([label_key(label) for label in spellings], return_inverse=True)[1]
+    left, right = classes[codes.reshape(2, -1)]
+    return (left == right)[given != ""]

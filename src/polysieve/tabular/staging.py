@@ -1,0 +1,48 @@
+"""Outputs appear whole or not at all, and replace nothing unasked."""
+
+import os
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+
+def check_targets(
+    targets: Sequence[Path], overwrite: bool, sources: Sequence[Path | str] = ()
+) -> None:
+    """Refuse, before any work, to write where something would be lost or nothing can go."""
+    for target in targets:
+        folder = next(parent for parent in target.absolute().parents if parent.exists())
+        if not folder.is_dir():
+            raise ValueError(f"{folder}: a file, where a folder is needed. Choose another --out.")
+        if not os.access(folder, os.W_OK):
+            raise ValueError(f"{folder}: no permission to write here. Choose another --out.")
+        if target.exists() and not target.is_file():
+            raise ValueError(f"{target}: not a regular file. Give --out the name of a file.")
+        if target.exists() and any(Path(s).exists() and target.samefile(s) for s in sources):
+            raise ValueError(f"{target}: an input of this run. Choose another --out.")
+    if not overwrite and (existing := [str(t) for t in targets if os.path.lexists(t)]):
+        raise ValueError(
+            f"{', '.join(existing)}: already there. Choose another --out, or give --overwrite."
+        )
+
+
+@contextmanager
+def staged(targets: Sequence[Path], overwrite: bool) -> Iterator[Path]:
+    """Yield a hidden folder to write in, then move its files to `targets` in that order.
+
+    The last target is the first to be removed and the last to arrive, so its presence marks a
+    complete set. A target that was not written is removed, since it belongs to an earlier run.
+    """
+    folder = targets[0].parent
+    folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".polysieve-unfinished-", dir=folder) as name:
+        stage = Path(name)
+        yield stage
+        check_targets(targets, overwrite)
+        if len(targets) > 1:
+            for target in reversed(targets):
+                target.unlink(missing_ok=True)
+        for target in targets:
+            if (stage / target.name).exists():
+                (stage / target.name).replace(target)

@@ -1,0 +1,77 @@
+"""A user's table as it was written, whatever its format, and where its header is."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from polysieve.tabular.spelling import name_key
+
+HEADER_SEARCH_ROWS = 60
+
+
+@dataclass
+class Table:
+    """Named columns of cells: text, or numbers where the format stores numbers."""
+
+    path: Path
+    names: list[str]
+    columns: list[pa.ChunkedArray]
+    # Where a row is, in the user's terms: "line 12".
+    locate: Callable[[int], str]
+    # Writes the rows of a mask, with every cell as it was, in the table's own format.
+    write_rows: Callable[[Path, np.ndarray], None]
+    separator: str | None = None
+    notes: list[str] = field(default_factory=list)
+
+    def __len__(self) -> int:
+        return len(self.columns[0])
+
+    def column(self, name: str) -> pa.ChunkedArray:
+        return self.columns[self.names.index(name)]
+
+    def cell(self, row: int, column: int) -> str:
+        """The start of a message about one cell."""
+        value = shorten(str(self.columns[column][row].as_py()))
+        return f"{self.path}, {self.locate(row)}, column {self.names[column]!r}: {value!r}"
+
+
+def shorten(text: str, most: int = 60) -> str:
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def listing(names: Sequence[object], most: int = 8) -> str:
+    """Quoted names for a one-line message."""
+    shown = ", ".join(repr(shorten(str(name))) for name in names[:most])
+    return shown + (f" and {len(names) - most:,} more" if len(names) > most else "")
+
+
+def filled(cells: Sequence[str]) -> int:
+    return sum(bool(cell.strip()) for cell in cells)
+
+
+def find_header(rows: Sequence[Sequence[str]], expected: Collection[str]) -> tuple[int, int]:
+    """The header's position among the first rows, and how many expected names it holds.
+
+    Titles and export details fill few cells. Of the rows that fill many, the header is the
+    first with the most expected names.
+    """
+    keys = {name_key(name) for name in expected}
+    counts = [filled(row) for row in rows]
+    widest = max(counts)
+    best = (-1, 0)
+    for position, row in enumerate(rows):
+        if 2 * counts[position] > widest:
+            matches = len(keys.intersection(map(name_key, set(row))))
+            if matches > best[0]:
+                best = (matches, position)
+            if matches == len(keys):
+                break
+    return best[1], best[0]
+
+
+def title_notes(path: Path, above: Sequence[Sequence[str]]) -> list[str]:
+    skipped = sum(filled(row) > 0 for row in above)
+    return [f"{path}: skipped {skipped} title row(s) above the header."] if skipped else []

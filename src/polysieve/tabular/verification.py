@@ -1,0 +1,199 @@
+"""Recheck a certificate from the two original files, and the results that lie beside it."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from polysieve.encoding.encoder import TableEncoder
+from polysieve.encoding.state import section
+from polysieve.filtering.certificate import Certificate, verify_certificate
+from polysieve.tabular.archive import Archive, load_archive
+from polysieve.tabular.csv_writer import as_text, inert
+from polysieve.tabular.fingerprints import fingerprint, frame_digest
+from polysieve.tabular.inputs import Inputs, read_inputs
+from polysieve.tabular.numerals import NumberReader
+from polysieve.tabular.options import DEFAULTS, ReadOptions
+from polysieve.tabular.outputs import CERTIFICATE, ROWS, clean_name
+from polysieve.tabular.reading import read_table
+from polysieve.tabular.schema import Schema
+from polysieve.tabular.table import Table
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Check:
+    passed: bool
+    text: str
+
+
+@dataclass(frozen=True)
+class Audit:
+    checks: list[Check]
+    notes: list[str]
+
+    @property
+    def valid(self) -> bool:
+        return all(check.passed for check in self.checks)
+
+
+def verify_files(certificate: Path | str, train: Path | str, reference: Path | str) -> Audit:
+    """What `polysieve verify` does. `certificate` is the file or the folder that holds it."""
+    path = Path(certificate) / CERTIFICATE if Path(certificate).is_dir() else Path(certificate)
+    stored = load_archive(path, "certificate")
+    header, weight = stored.header, stored.arrays["weight"]
+    schema, options = Schema.from_json(header["schema"]), ReadOptions(**header["options"])
+    # A word written over a number is an altered row to report, not a reason to stop.
+    lenient = replace(options, lenient=True)
+    inputs = read_inputs(train, reference, schema.label, lenient, schema=schema)
+    _log.info("Recomputing the moments")
+    checks = [
+        Check(
+            stored.intact,
+            f"{path} {'is as' if stored.intact else 'has changed since it was'} saved",
+        ),
+        _check_input(inputs.table, stored),
+        _check_reference(inputs, stored),
+    ]
+    notes = []
+    if header["verdict"] == "inseparable":
+        notes.append("The filter could not separate the poison, so the kept rows still hold some.")
+    if weight.shape == (len(inputs.table),):
+        checks.append(_check_moments(inputs, stored, notes))
+        beside: dict[str, Callable[[Path, Inputs, np.ndarray], str]] = {
+            ROWS: _fault_in_rows,
+            clean_name(train): _fault_in_clean,
+        }
+        for name, find_fault in beside.items():
+            if not (file := path.parent / name).exists():
+                notes.append(f"No {name} lies beside the certificate, so none was checked.")
+                continue
+            try:
+                fault = find_fault(file, inputs, weight)
+            except ValueError as error:
+                fault = str(error)
+            checks.append(Check(not fault, fault or f"{file} agrees with the certified weights"))
+    return Audit(checks, notes)
+
+
+def _check_input(table: Table, stored: Archive) -> Check:
+    certified = stored.arrays["row_checksums"]
+    if not len(table) == len(certified) == stored.arrays["weight"].size:
+        return Check(
+            False, f"{table.path} has {len(table):,} rows; {len(certified):,} were certified"
+        )
+    if table.names != stored.header["columns"]:
+        return Check(False, f"{table.path} has another header than the certified file")
+    cells = fingerprint(table.columns)
+    if cells.digest == stored.header["input_digest"]:
+        return Check(
+            True, f"{table.path} holds the {len(table):,} rows and labels that were filtered"
+        )
+    changed = np.flatnonzero(cells.rows != certified)
+    where = (
+        f": {len(changed):,} row(s), first on {table.locate(changed[0])}" if len(changed) else ""
+    )
+    return Check(False, f"{table.path} has been altered{where}")
+
+
+def _check_reference(inputs: Inputs, stored: Archive) -> Check:
+    same = inputs.marginal == stored.header["marginal"] and (
+        inputs.marginal is not None
+        or frame_digest(inputs.X_ref) == stored.header["reference_digest"]
+    )
+    return Check(
+        same, f"{inputs.reference_name} is {'' if same else 'not '}the reference that was used"
+    )
+
+
+def _check_moments(inputs: Inputs, stored: Archive, notes: list[str]) -> Check:
+    weight = stored.arrays["weight"]
+    certificate = Certificate.from_arrays(section("certificate", stored.arrays))
+    if not (((weight >= 0) & (weight <= 1)).all() and certificate.m > 0):
+        return Check(False, "the weights are not all between 0 and 1")
+    if weight[~inputs.labelled].any():
+        return Check(False, "a row without a label has weight")
+    encoder = TableEncoder.from_arrays(section("encoder", stored.arrays))
+    encoded, reference = encoder.transform(inputs.X), encoder.transform(inputs.X_ref)
+    # The proof is about encoded rows, so an encoding that hid the data would prove nothing.
+    fresh = TableEncoder().fit(inputs.X_ref).transform(inputs.X_ref)
+    if fresh.shape != reference.shape or not np.allclose(fresh, reference, atol=1e-6):
+        notes.append(
+            "This reference gives another encoding than the stored one (written by polysieve "
+            f"{stored.header['written_by']}). The bound was checked under the stored one."
+        )
+    found = verify_certificate(certificate, encoded, reference, weight[inputs.labelled])
+    if not found.valid:
+        return Check(
+            False, f"the kept rows' moments miss the certificate's by {found.residual:.1e}"
+        )
+    if found.bound > stored.header["bound"]:
+        return Check(False, f"the bound is {found.bound:.4g}, above the one that is claimed")
+    return Check(
+        True,
+        f"all {certificate.basis.size:,} moments up to degree {certificate.basis.degree} match to "
+        f"{found.residual:.0e}: no such polynomial averages more on the kept rows than "
+        f"{found.bound * certificate.m / weight.sum():.3g} times its mean size on the reference",
+    )
+
+
+def _fault_in_rows(path: Path, inputs: Inputs, weight: np.ndarray) -> str:
+    listed, table = read_table(path, ["row", "decision", "weight"]), inputs.table
+    if len(listed) != len(table):
+        return f"{path} lists {len(listed):,} rows, not {len(table):,}"
+    numbers = {"row": np.arange(1, len(table) + 1), "weight": weight}
+    texts = {"decision": pa.chunked_array([np.where(weight > 0, "keep", "drop")])}
+    if inputs.schema.id:
+        texts["id"] = inert(table.column(inputs.schema.id))
+    if inputs.schema.label and "reason" in listed.names[:-1]:
+        texts[listed.names[listed.names.index("reason") + 1]] = inert(
+            table.column(inputs.schema.label)
+        )
+    reader = NumberReader(listed, DEFAULTS)
+    for name in [*numbers, *texts]:
+        if name not in listed.names:
+            return f"{path} has lost its column {name!r}"
+        position = listed.names.index(name)
+        if name in numbers:
+            same = reader.read(position).values == numbers[name]
+        else:
+            same = pc.equal(listed.columns[position], texts[name]).to_numpy()
+        if not same.all():
+            return f"{listed.cell(int(same.argmin()), position)} is not what was certified"
+    return ""
+
+
+def _fault_in_clean(path: Path, inputs: Inputs, weight: np.ndarray) -> str:
+    table, keep = inputs.table, pa.array(weight > 0)
+    clean = read_table(path, table.names, ReadOptions(encoding=inputs.options.encoding))
+    if len(clean) != np.count_nonzero(weight):
+        return f"{path} has {len(clean):,} rows; {np.count_nonzero(weight):,} were kept"
+    # A nameless column goes unnoticed once its last filled cell is dropped.
+    present = set(clean.names)
+    expected = [name for name in table.names if name in present or not name.startswith("(")]
+    if clean.names != expected:
+        return f"{path} has other columns than {table.path}"
+    originals = dict(zip(table.names, table.columns, strict=True))
+    for position, (name, cells) in enumerate(zip(clean.names, clean.columns, strict=True)):
+        same = _same_cells(cells, originals[name].filter(keep))
+        if not same.all():
+            return f"{clean.cell(int(same.argmin()), position)} is not the kept row's cell"
+    return ""
+
+
+def _same_cells(left: pa.ChunkedArray, right: pa.ChunkedArray) -> np.ndarray:
+    # A workbook's column is numeric or text according to the rows that it holds.
+    if left.type != right.type:
+        left, right = (
+            pc.if_else(pc.equal(as_text(cells), ""), None, cells).cast(pa.float64())
+            for cells in (left, right)
+        )
+    if pa.types.is_string(left.type):
+        return pc.equal(left, right).to_numpy()
+    first, second = left.to_numpy(), right.to_numpy()
+    return (first == second) | (np.isnan(first) & np.isnan(second))

@@ -1,0 +1,201 @@
+"""The values that the readers give, and the faults that they name."""
+
+import datetime
+import pickle
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+from polysieve.tabular import options
+from polysieve.tabular.csv_writer import text_column, write_csv
+from polysieve.tabular.labels import read_labels
+from polysieve.tabular.numerals import NumberReader
+from polysieve.tabular.options import ReadOptions
+from polysieve.tabular.reading import find_columns, read_table
+from polysieve.tabular.schema import inspect_column, read_categories
+
+NAN = float("nan")
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text, expected=()):
+        (tmp_path / "t.csv").write_bytes(text.encode())
+        return read_table(tmp_path / "t.csv", expected)
+
+    return read
+
+
+def cells(table):
+    return dict(zip(table.names, (column.to_pylist() for column in table.columns), strict=True))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'a,b,c\n1,"x, y",3\n4,z,6',
+        'a,b,c\r1,"x, y",3\r4,z,6\r',
+        "a|b|c\n1|x, y|3\n4|z|6\n",
+        "sep=;\na;b;c\n1;x, y;3\n4;z;6\n",
+        'a, b, c\n1, "x, y", 3\n4, z, 6\n',
+        '\ufeff"a","b","c"\n"1","x, y","3"\n   \n"4","z","6"\n,,\n',
+        'a,b,c,\n1,"x, y",3,\n4,z,6\n',
+        'a,b,c\n1,"x, y",3,\n4,z,6,\n',
+        '"Report\nof May"\r\n\r\nExported:;today\r\na;b;c\r\n1;x, y;3\r\n4;z;6\r\n',
+        'a,b,c,a\n1,"x, y",3,1\n4,z,6,4\n',
+    ],
+)
+@pytest.mark.parametrize("expected", [(), ("C",)])
+def test_layouts(read, text, expected):
+    if text.startswith('"Report') and not expected:
+        text = text.replace(":;", ": ")
+    assert cells(read(text, expected)) == {"a": ["1", "4"], "b": ["x, y", "z"], "c": ["3", "6"]}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("a,b,c\n1,2,3\n\n4,5\n", r"line 4: 2 cell\(s\), but the header on line 1 has 3"),
+        ('a,b,c\n1,"two\nlines",3\n4,5,6,7\n', r"line 4: 4 cell\(s\).*quotes"),
+        ('a,b,c\n1,2,3\n4,5,"6\n7,8,9\n', "line 3: a quotation mark"),
+        ('a,b,c\n1,"x,3\n4,y,6\n7,"z",9\n', "line 2: a quotation mark"),
+        ("a,b,a\n1,2,3\n", "column 3 is named 'a'.*Rename"),
+        ("a,b\nx,1\ny,2\nTotal,3\n", "line 4.*'Total'.*totals"),
+        ("a,b\n--,--\n1,2\n", "line 2: only dashes"),
+        ("0.5,-1.2\n1,2\n", "Add a header row"),
+        ("a,b\n", "no rows"),
+        ("\n \n", "empty"),
+    ],
+)
+def test_faults_are_named(read, text, message):
+    with pytest.raises(ValueError, match=message):
+        read(text)
+
+
+@pytest.mark.parametrize("name", ["t.xlsx", "t.parquet", "t.csv.gz", "t.csv.xz"])
+def test_a_damaged_file_is_named(tmp_path, name):
+    (tmp_path / name).write_text("a,b\n1,2\n" * 5)
+    with pytest.raises(ValueError, match=f"{name}: damaged"):
+        read_table(tmp_path / name)
+
+
+@pytest.mark.parametrize(
+    ("written", "values", "given"),
+    [
+        (["1,5", "1.234,5", "1.234", "1\xa0000"], [1.5, 1234.5, 1234, 1000], {}),
+        (["1.5", "1,234.5", "1,234", "1'000"], [1.5, 1234.5, 1234, 1000], {}),
+        (["0,125", "1,234"], [0.125, 1.234], {}),
+        (["(3.5)", "3.5-", "−3.5", "+３.５"], [-3.5, -3.5, -3.5, 3.5], {}),
+        (["$1,200.50", "45%", "-€2", "1E-3"], [1200.5, 0.45, -2, 0.001], {}),
+        (["?", " NA ", "#DIV/0!", "-inf", "2"], [NAN, NAN, NAN, -np.inf, 2], {}),
+        (["1.234", "12"], [1234, 12], {"decimal": ","}),
+        (["1,234", "12"], [1234, 12], {"decimal": "."}),
+        (["-999", "Unknown", "1.5"], [NAN, NAN, 1.5], {"missing": ["-999", "Unknown"]}),
+    ],
+)
+def test_numbers(read, written, values, given):
+    table = read("x;k\n" + "".join(f"{cell};k\n" for cell in written))
+    found = NumberReader(table, ReadOptions(**given)).read(0)
+    np.testing.assert_array_equal(found.values, values)
+    assert len(found.odd) == 0
+
+
+@pytest.mark.parametrize("text", ["x;y\n12;1\n1.234;2\n", 'x,y\n12,1\n"1,234",2\n'])
+def test_a_doubtful_mark_is_not_guessed(read, text):
+    with pytest.raises(ValueError, match=r"line 3, column 'x': '1.234'.*--decimal"):
+        NumberReader(read(text), ReadOptions()).read(0)
+
+
+def test_another_column_settles_the_mark(read):
+    assert NumberReader(read("x;y\n1.234;0,5\n"), ReadOptions()).read(0).values == [1234]
+
+
+@pytest.mark.parametrize(
+    ("written", "numeric"),
+    [
+        (["0", "1", "2", "3+"] * 25, False),
+        ([str(n / 7) for n in range(70)] + ["unknown"] * 30, True),
+        (["0", "1", "2"] * 33 + ["oops"], True),
+    ],
+)
+def test_a_mixed_column_is_numeric_only_if_its_words_are_slips(read, written, numeric):
+    table = read("x\n" + "\n".join(written))
+    assert (
+        inspect_column(NumberReader(table, ReadOptions()), 0, False).spellings is None
+    ) == numeric
+
+
+def test_categories_take_the_references_spelling():
+    written = text_column([" PRIVATE. ", "cafe\u0301", "it’s", "m", "M", "2.0", "?", "new"])
+    found = read_categories(written, ["Private", "café", "it's", "M", "m", "2"], ())
+    assert found.to_pylist() == ["Private", "café", "it's", "m", "M", "2", None, "new"]
+
+
+@pytest.mark.parametrize(
+    ("written", "labels"),
+    [
+        (["1", "1", "1.0", "+1", "0", "NA"], ["1", "1", "1", "1", "0", ""]),
+        ([">50K", ">50K", " >50k.", "<=50K"], [">50K", ">50K", ">50K", "<=50K"]),
+        (["EU", "NA", "None", ""], ["EU", "NA", "None", ""]),
+        (["a", "A", "+", "-"], ["a", "A", "+", "-"]),
+    ],
+)
+def test_labels(read, written, labels):
+    table = read("y,k\n" + "".join(f"{cell},k\n" for cell in written))
+    assert read_labels(table, 0, ())[0].tolist() == labels
+
+
+def test_names_that_differ_in_case_alone_stay_apart(read):
+    table = read("ab,AB,c\n1,2,3\n")
+    assert find_columns(table, ["AB", "ab", " C"]) == {"ab": 0, "AB": 1, " C": 2}
+    with pytest.raises(ValueError, match="could be any of"):
+        find_columns(table, ["Ab"])
+
+
+def test_workbook_cells_and_sheets(tmp_path):
+    book, day = openpyxl.Workbook(), datetime.datetime(2024, 2, 1)
+    book.active.append(["Read me"])
+    for title in ("first", "second"):
+        sheet = book.create_sheet(title)
+        for row in (["id", "x", "day"], [7, 0.25, day], [], [8, 2, day]):
+            sheet.append(row)
+        sheet["A2"].number_format = "000"
+    book.save(tmp_path / "t.xlsx")
+    with pytest.raises(ValueError, match=r"'first', 'second'.*--sheet"):
+        read_table(tmp_path / "t.xlsx", ["x"])
+    table = read_table(tmp_path / "t.xlsx", ["x"], ReadOptions(sheet="Second"))
+    assert cells(table) == {"id": ["007", "8"], "x": [0.25, 2], "day": [str(day)] * 2}
+    assert table.locate(1) == "row 4 of sheet 'second'"
+    pickle.loads(pickle.dumps(table)).write_rows(tmp_path / "kept.xlsx", np.array([True, False]))
+    kept = openpyxl.load_workbook(tmp_path / "kept.xlsx").active
+    assert ([cell.value for cell in kept[2]], kept["A2"].number_format) == ([7, 0.25, day], "000")
+
+
+def test_a_parquet_embedding_is_spread_over_columns(tmp_path):
+    frame = pd.DataFrame({"v": [[1.0, 2.0], [3.0, 4.0]], "tags": [["a"], []], "ok": [True, None]})
+    frame.to_parquet(tmp_path / "t.parquet")
+    expected = {"v[0]": [1, 3], "v[1]": [2, 4], "tags": ["['a']", "[]"], "ok": ["true", ""]}
+    assert cells(read_table(tmp_path / "t.parquet")) == expected
+
+
+def test_limits(read, monkeypatch):
+    with pytest.raises(ValueError, match="20,001 columns"):
+        read(",".join(f"c{n}" for n in range(20_001)))
+    monkeypatch.setattr(options, "MAX_CELLS", 100)
+    assert len(read("a,b\n" + "1,2\n" * 50)) == 50
+    with pytest.raises(ValueError, match="more than 50 rows"):
+        read("a,b\n" + "1,2\n" * 51)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_written_cells_are_read_back_unchanged(tmp_path, seed):
+    rng = np.random.default_rng(seed)
+    alphabet = rng.choice(list("ab1 ,;\t|\"'\n\ré="), 6)
+    table = {"key": [f"k{n}" for n in range(30)]}
+    table |= {
+        name: ["".join(rng.choice(alphabet, rng.integers(4))) for _ in range(30)] for name in "xy"
+    }
+    write_csv(tmp_path / "t.csv", list(table), [*map(text_column, table.values())], ",;"[seed % 2])
+    assert cells(read_table(tmp_path / "t.csv", table)) == table
