@@ -9,7 +9,7 @@ from scipy import sparse
 from polysieve.encoding.layout import Layout
 from polysieve.encoding.narrow import NarrowEncoding
 from polysieve.encoding.state import flatten, prefixed, restore, section
-from polysieve.encoding.table import MAX_CELLS, Matrix, Table, as_table, take_rows
+from polysieve.encoding.table import MAX_CELLS, Matrix, Table, as_table, sample_rows, take_rows
 from polysieve.encoding.units import Units
 from polysieve.encoding.wide import DIRECTIONS, WideEncoding
 
@@ -60,9 +60,13 @@ class TableEncoder:
             self._encoding = WideEncoding.fit(scaled, self._units.varied, direct)
         return self
 
+    def align(self, X: Any) -> Table:
+        """X's own cells, in the reference's columns and their order."""
+        return self._layout.align(as_table(X, "input"))
+
     def transform(self, X: Any) -> np.ndarray:
         """The filter's view: finite, bounded and of modest width."""
-        table = self._layout.align(as_table(X, "input"))
+        table = self.align(X)
         encoded = np.empty((table.shape[0], len(self.sources_)))
         for rows in self._blocks(table):
             raw, stray = self._layout.read(take_rows(table, rows))
@@ -77,7 +81,7 @@ class TableEncoder:
 
     def features(self, X: Any) -> Matrix:
         """A model's view: every informative column, and sparse if X is wide and sparse."""
-        table = self._layout.align(as_table(X, "input"))
+        table = self.align(X)
         blocks = []
         for rows in self._blocks(table):
             raw, _ = self._layout.read(take_rows(table, rows))
@@ -187,5 +191,4 @@ class TableEncoder:
 def _sample(table: Table, rows: int) -> Table:
     if table.shape[0] <= rows:
         return table
-    chosen = np.random.default_rng(0).choice(table.shape[0], rows, replace=False)
-    return take_rows(table, np.sort(chosen))
+    return take_rows(table, sample_rows(table.shape[0], rows))

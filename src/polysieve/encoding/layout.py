@@ -82,8 +82,7 @@ class Layout:
     def align(self, table: Table) -> Table:
         """The table's columns in the reference's order. Unused ones may be absent."""
         if self.named and has_names(table):
-            table = table.set_axis(column_names(table), axis="columns")
-            absent = np.setdiff1d(self.names[self.unused != ""], table.columns)
+            absent = np.setdiff1d(self.names[self.unused != ""], column_names(table))
             if len(absent):
                 table = table.reindex(columns=[*table.columns, *absent.tolist()])
             return select_named(table, self.names.tolist(), "input", "reference")

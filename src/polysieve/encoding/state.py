@@ -19,7 +19,7 @@ def section(prefix: str, arrays: Mapping[str, np.ndarray]) -> dict[str, np.ndarr
 
 def flatten(record: Any) -> dict[str, np.ndarray]:
     """The fields of a dataclass of arrays and of other such dataclasses."""
-    arrays = {}
+    arrays: dict[str, np.ndarray] = {}
     for field in fields(record):
         value = getattr(record, field.name)
         arrays |= (

@@ -62,6 +62,11 @@ def take_rows(table: Table, rows: np.ndarray | slice) -> Table:
     return table.iloc[rows] if isinstance(table, pd.DataFrame) else table[rows]
 
 
+def sample_rows(rows: int, most: int) -> np.ndarray:
+    """The sorted positions of at most `most` rows, the same on every call."""
+    return np.sort(np.random.default_rng(0).choice(rows, min(rows, most), replace=False))
+
+
 def take_columns(table: Table, positions: np.ndarray) -> Table:
     if np.array_equal(positions, np.arange(table.shape[1])):
         return table
@@ -76,7 +81,7 @@ def select_named(table: Table, names: Sequence[str], role: str, other: str) -> T
     """The named columns in the given order; `role` and `other` word the refusal."""
     positions = pd.Index(column_names(table)).get_indexer(pd.Index(names))
     if (positions < 0).any():
-        missing = [repr(str(names[i])) for i in np.flatnonzero(positions < 0)]
+        missing = [repr(str(names[i])) for i in np.flatnonzero(positions < 0).tolist()]
         listed = ", ".join(missing[:5]) + (", ..." if len(missing) > 5 else "")
         raise ValueError(
             f"The {role} lacks the column{'s' * (len(missing) > 1)} {listed} of the {other}. "

@@ -37,7 +37,7 @@ class Units:
             unit[j] = _lower_median(distance) if len(distance) else abs(center[j]) or 1.0
         return cls(center, np.minimum(unit, np.finfo(float).max), varied)
 
-    def apply(self, matrix: Matrix) -> Matrix:
+    def apply(self, matrix: Matrix, cap: float = _FAR) -> Matrix:
         """Signed distances from the median, in units. A gap takes the median's place."""
         with np.errstate(over="ignore"):
             if sparse.issparse(matrix) and not self.center.any():
@@ -47,7 +47,7 @@ class Units:
             else:
                 scaled = values = dense(matrix) - self.center
                 values /= self.unit
-        np.clip(values, -_FAR, _FAR, out=values)
+        np.clip(values, -cap, cap, out=values)
         values[np.isnan(values)] = 0
         return scaled
 

@@ -1,0 +1,42 @@
+"""Checks on the labels that a classifier is handed."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import column_or_1d
+
+
+def as_labels(y: Any, rows: int) -> np.ndarray:
+    """One label for each row, none of them missing."""
+    if y is None:
+        raise ValueError("The classifier requires y to be passed, but the target y is None.")
+    labels = column_or_1d(y.to_numpy() if isinstance(y, pd.Series) else y, warn=True)
+    if len(labels) != rows:
+        raise ValueError(f"There are {len(labels)} labels for {rows} rows; give one for each.")
+    missing = np.flatnonzero(pd.isna(labels))
+    if len(missing):
+        raise ValueError(f"The label of row {missing[0]} is missing (NaN); drop unlabelled rows.")
+    if labels.dtype == object:
+        labels = pd.Series(labels, dtype=object).infer_objects().to_numpy()
+        if pd.api.types.infer_dtype(labels).startswith("mixed"):
+            raise ValueError("The labels mix text with other values; make them all text.")
+    return labels
+
+
+def find_classes(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The sorted classes, at least two, and each row's position among them."""
+    positions, classes = pd.factorize(labels, sort=True)
+    classes = np.asarray(classes, dtype=labels.dtype)
+    check_classification_targets(classes[:20].repeat(3))
+    if len(classes) < 2:
+        raise ValueError(
+            f"The labels hold one class only ({classes[0]}); a classifier needs at least two."
+        )
+    return classes, positions
+
+
+def storable(classes: np.ndarray) -> np.ndarray:
+    """Text as a string array, which unlike an object array needs no pickle."""
+    return classes.astype(str) if classes.dtype == object else classes
