@@ -74,3 +74,10 @@ def test_total_variation_over_every_point_of_the_cube(shift):
 def test_bad_requests(shift, marginal, distance, rows, message):
     with pytest.raises(ValueError, match=message):
         sample_shifted(shift, marginal, distance, rows, 5, np.random.default_rng(0))
+
+
+@pytest.mark.parametrize("distance", [0.1, 0.7])
+@pytest.mark.parametrize("name", LAWS)
+def test_truncation_is_at_the_exact_quantile(name, distance):
+    X = sample_shifted("truncated", name, distance, 20_000, 1, np.random.default_rng(0))
+    assert distance <= LAWS[name].cdf(X.min()) < distance + 5e-4

@@ -1,6 +1,8 @@
 """Marginals at an exactly known total-variation distance from a target, for the tester."""
 
 from collections.abc import Callable
+from math import copysign, log, pi, sqrt
+from statistics import NormalDist
 
 import numpy as np
 
@@ -10,7 +12,22 @@ from polysieve.simulation.registry import check_parameters, look_up
 Shift = Callable[..., np.ndarray]
 
 
-def far(X: np.ndarray, distance: float, rng: np.random.Generator, radius: float = 8) -> np.ndarray:
+def _laplace_quantile(level: float) -> float:
+    return copysign(log(2 * min(level, 1 - level)) / sqrt(2), level - 0.5)
+
+
+FIRST_COORDINATE_QUANTILES: dict[str, Callable[[float], float]] = {
+    "gaussian": NormalDist().inv_cdf,
+    "laplace": _laplace_quantile,
+    "correlated": _laplace_quantile,
+    "logistic": lambda level: sqrt(3) / pi * log(level / (1 - level)),
+    "uniform": lambda level: sqrt(3) * (2 * level - 1),
+}
+
+
+def far(
+    X: np.ndarray, marginal: str, distance: float, rng: np.random.Generator, radius: float = 8
+) -> np.ndarray:
     """Mix in a sphere. The target gives it no mass, so the distance is the mixing weight."""
     moved = rng.random(len(X)) < distance
     X[moved] *= (radius + np.sqrt(X.shape[1])) / np.linalg.norm(X[moved], axis=1, keepdims=True)
@@ -18,7 +35,7 @@ def far(X: np.ndarray, distance: float, rng: np.random.Generator, radius: float 
 
 
 def cluster(
-    X: np.ndarray, distance: float, rng: np.random.Generator, offset: float = 5
+    X: np.ndarray, marginal: str, distance: float, rng: np.random.Generator, offset: float = 5
 ) -> np.ndarray:
     """Mix in a flat cluster on the plane x₁ = offset, which the target gives no mass."""
     moved = rng.random(len(X)) < distance
@@ -27,7 +44,9 @@ def cluster(
     return X
 
 
-def subcube(X: np.ndarray, distance: float, rng: np.random.Generator, width: int = 4) -> np.ndarray:
+def subcube(
+    X: np.ndarray, marginal: str, distance: float, rng: np.random.Generator, width: int = 4
+) -> np.ndarray:
     """Mix in the target folded into the orthant where the first ``width`` coordinates are positive.
 
     Needs independent coordinates: the orthant then has mass 2^-width under the target.
@@ -41,7 +60,7 @@ def subcube(X: np.ndarray, distance: float, rng: np.random.Generator, width: int
     return X
 
 
-def tilted(X: np.ndarray, distance: float, rng: np.random.Generator) -> np.ndarray:
+def tilted(X: np.ndarray, marginal: str, distance: float, rng: np.random.Generator) -> np.ndarray:
     """Multiply the density by 1 + 2·distance·sign(x₁): the same support, and a bounded ratio."""
     if distance > 0.5:
         raise ValueError("A tilt reaches a distance of 0.5 at most. Use the shift 'truncated'.")
@@ -49,14 +68,12 @@ def tilted(X: np.ndarray, distance: float, rng: np.random.Generator) -> np.ndarr
     return X
 
 
-def truncated(X: np.ndarray, distance: float, rng: np.random.Generator) -> np.ndarray:
-    """Condition on x₁ lying above its ``distance`` quantile, which keeps a density log-concave.
-
-    The number of rows below any quantile is binomial, so dropping that many of the lowest has
-    the law of an exact cut, without the marginal's quantile function.
-    """
-    dropped = np.argsort(X[:, 0])[: rng.binomial(len(X), distance)]
-    return np.delete(X, dropped, axis=0)
+def truncated(
+    X: np.ndarray, marginal: str, distance: float, rng: np.random.Generator
+) -> np.ndarray:
+    """Condition on x₁ lying above its ``distance`` quantile, which keeps a density log-concave."""
+    quantile = look_up(FIRST_COORDINATE_QUANTILES, marginal, "marginal for truncation")
+    return X[X[:, 0] >= quantile(distance)] if distance else X
 
 
 SHIFTS: dict[str, Shift] = {
@@ -95,5 +112,5 @@ def sample_shifted(
     batches: list[np.ndarray] = []
     while not batches or sum(map(len, batches)) < rows:
         batch = sample_marginal(marginal, rows, dimension, rng)
-        batches.append(transform(batch, distance, rng, **params))
+        batches.append(transform(batch, marginal, distance, rng, **params))
     return np.vstack(batches)[:rows]
