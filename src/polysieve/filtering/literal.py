@@ -19,14 +19,14 @@ def decide_literally(
     except ImportError as error:
         raise ImportError('solver="cvxpy" needs the cvxpy package: pip install cvxpy') from error
 
-    features = reference.white.take(slice(None))
+    features, target = reference.white.take(slice(None)), reference.whitened(moments)
     coef, values = cp.Variable(reference.white.size), cp.Variable(reference.rows)
     definition = values == features @ coef
     family = [
         cp.norm1(values) <= reference.rows,
         cp.norm2(values) <= np.sqrt(parameters.beta * reference.rows) / parameters.gamma,
     ]
-    problem = cp.Problem(cp.Maximize(reference.whitened(moments) @ coef), [definition, *family])
+    problem = cp.Problem(cp.Maximize(target @ coef), [definition, *family])
     try:
         problem.solve(solver=cp.CLARABEL)
     except cp.SolverError:
@@ -35,9 +35,10 @@ def decide_literally(
         return Decision()
 
     bound = 2 * parameters.R * _SLACK
-    decision = Decision(lower=float(problem.value))
+    maximiser = np.asarray(coef.value)
+    decision = Decision(lower=float(target @ maximiser))
     if decision.lower > bound:
-        decision.witness = reference.coefficients(coef.value)
+        decision.witness = reference.coefficients(maximiser)
         return decision
     weights = reference.reproduce(-reference.rows * definition.dual_value, moments)
     if weights is not None and np.abs(weights).max() <= bound * _SLACK:

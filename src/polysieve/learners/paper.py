@@ -22,7 +22,7 @@ from polysieve.regression.hypothesis import PolynomialThreshold, fit_polynomial_
 
 @dataclass(kw_only=True)
 class _FilterThenRegress(ABC):
-    """After `fit`: `run_` is the filter's record, `hypothesis_` the model, `classes_` its labels."""
+    """After `fit`: `run_` is the filter's record, and `hypothesis_` the model."""
 
     degree: int = 2
     epsilon: float = 0.1
@@ -107,7 +107,7 @@ class TolerantTesterLearner(_FilterThenRegress):
         return tester_arguments(rows, self.degree, self.epsilon, self.tau)
 
     def _proceeds(self, run: FilterRun) -> bool:
-        removed = np.count_nonzero(~run.keep)
+        removed = int(np.sum(~run.keep))
         few_removed = tester_accepts(removed, len(run.keep), self.epsilon, self.tau)
         self.accepted_ = run.certified and few_removed
         return self.accepted_

@@ -47,7 +47,7 @@ def _expansion(basis: Basis, half: Basis, narrow: int) -> sparse.csr_array:
     columns = np.arange(basis.dimension)
     position = {tuple(columns.repeat(row).tolist()): i for i, row in enumerate(half.exponents)}
     terms = [
-        [(power, value) for power, value in enumerate((Polynomial(0) + factor).coef) if value]
+        [(power, value) for power, value in enumerate((Polynomial([0]) + factor).coef) if value]
         for factor in basis.univariate(Polynomial([0, 1]))
     ]
     entries = []

@@ -60,7 +60,7 @@ def _by_qr(matrix: Rows, norm: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     step = max(8 * matrix.size, 4096)
     for start in range(0, matrix.rows, step):
         block = matrix.take(slice(start, start + step)) / norm
-        triangle = np.linalg.qr(np.vstack([triangle, block]), mode="r")
+        triangle = np.asarray(np.linalg.qr(np.vstack([triangle, block]), mode="r"))
     _, singular, directions = np.linalg.svd(triangle)
     rank = np.count_nonzero(singular > _NULL)
     return directions[:rank].T / singular[:rank], directions[rank:].T

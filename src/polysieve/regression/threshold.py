@@ -12,7 +12,10 @@ _TIE = 1e-6
 def optimal_threshold(
     score: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
 ) -> float:
-    """The t, possibly infinite, for which predicting +1 where score ≥ t errs least on ±1 labels."""
+    """The t, possibly infinite, for which predicting +1 where score ≥ t errs least on ±1 labels.
+
+    Scores are taken to be on the labels' scale, and those within 1e-6 of each other as equal.
+    """
     rows = np.size(score)
     score, y = as_vector(score, "score", rows), as_vector(y, "y", rows)
     weight = as_weight(sample_weight, rows)
@@ -21,8 +24,7 @@ def optimal_threshold(
     score = score[order]
     # Moving the threshold past a row adds a mistake if it is positive, and mends one if not.
     extra = np.concatenate([[0], np.cumsum(np.where(y > 0, weight, -weight)[order])])
-    typical = np.median(np.abs(score))
-    distinct = np.diff(score) > _TIE * np.maximum(np.abs(score[1:]), typical)
+    distinct = np.diff(score) > _TIE * np.maximum(np.abs(score[1:]), 1)
     extra[1:-1][~distinct] = np.inf
     thresholds = np.concatenate([[-np.inf], score[:-1] / 2 + score[1:] / 2, [np.inf]])
     best = thresholds[extra <= extra.min() + 1e-12 * weight.sum()]

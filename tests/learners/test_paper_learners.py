@@ -1,0 +1,81 @@
+import numpy as np
+import pytest
+
+import polysieve as ps
+from polysieve.polynomials.basis import fit_basis
+from polysieve.regression.hypothesis import fit_polynomial_threshold
+
+LEARNERS = [ps.BoundedContaminationLearner, ps.HeavyContaminationLearner, ps.TolerantTesterLearner]
+
+
+def truth(X):
+    return np.where(X[:, 0] + X[:, 1] > 0, 1, -1)
+
+
+@pytest.fixture
+def gaussians():
+    return np.random.default_rng(0).standard_normal((3, 3000, 3))
+
+
+def error(model, X):
+    return np.mean(model.predict(X) != truth(X))
+
+
+def test_bounded_learner_meets_the_bound_that_plain_regression_breaks(gaussians):
+    X, X_ref, X_test = gaussians
+    y = truth(X)
+    X[:60] *= 100
+    y[:60] *= -1
+    learner = ps.BoundedContaminationLearner(degree=1).fit(X, y, X_ref=X_ref)
+    assert learner.run_.basis.degree == 2
+    assert error(learner, X_test) < 2 * 0.02 + 0.02
+    assert error(fit_polynomial_threshold(X, y, fit_basis(X_ref, 1)), X_test) > 0.3
+
+
+def test_heavy_learner_survives_a_majority_of_far_correct_points(gaussians):
+    clean, X_ref, X_test = gaussians
+    far = np.random.default_rng(1).normal([600, -200, 0], 100, (6000, 3))
+    X = np.vstack([clean, far])
+    learner = ps.HeavyContaminationLearner(degree=2, contamination_ratio=3)
+    assert learner.filter_arguments(9000) == pytest.approx((3000, 2, 180, 0.1 / 3))
+    assert error(learner.fit(X, truth(X), X_ref=X_ref), X_test) < 0.1
+    assert error(fit_polynomial_threshold(X, truth(X), fit_basis(X_ref, 2)), X_test) > 0.2
+
+
+@pytest.mark.parametrize(("distance", "accepted"), [(0, True), (0.09, True), (0.25, False)])
+def test_tester_accepts_within_tau_and_rejects_beyond(gaussians, distance, accepted):
+    X, X_ref, X_test = gaussians
+    X[: int(distance * len(X))] += 30
+    learner = ps.TolerantTesterLearner(tau=0.1).fit(X, truth(X), X_ref=X_ref)
+    assert learner.accepted_ is accepted
+    if accepted:
+        assert error(learner, X_test) < 0.1
+    else:
+        with pytest.raises(ValueError, match="rejected"):
+            learner.predict(X_test)
+
+
+@pytest.mark.parametrize("learner", LEARNERS)
+@pytest.mark.parametrize("labels", [(0, 1), (False, True), ("ham", "spam")])
+def test_predictions_come_back_in_the_given_labels(gaussians, learner, labels):
+    X, X_ref, X_test = gaussians[:, :500]
+    signs = learner(degree=1).fit(X, truth(X), X_ref=X_ref).predict(X_test)
+    named = learner(degree=1).fit(X, np.take(labels, truth(X) > 0), X_ref=X_ref).predict(X_test)
+    assert np.array_equal(named, np.take(labels, signs > 0))
+
+
+@pytest.mark.parametrize("learner", LEARNERS)
+def test_refusals_name_the_learner_and_the_cause(gaussians, learner):
+    X, X_ref, _ = gaussians
+    with pytest.raises(ValueError, match=f"{learner.__name__} needs two classes.*3 classes"):
+        learner().fit(X, np.arange(3000) % 3, X_ref=X_ref)
+    with pytest.raises(ValueError, match="only one class"):
+        learner().fit(X, np.ones(3000), X_ref=X_ref)
+    with pytest.raises(ValueError, match="needs X_ref"):
+        learner().fit(X, truth(X))
+
+
+def test_a_reference_too_small_for_the_degree_is_explained(gaussians):
+    X, X_ref, _ = gaussians
+    with pytest.raises(ValueError, match="too few rows for 35 features"):
+        ps.BoundedContaminationLearner().fit(X, truth(X), X_ref=X_ref[:20])
