@@ -161,8 +161,8 @@ class TableEncoder:
 
     def _blocks(self, table: Table) -> Iterator[slice]:
         rows, width = table.shape[0], len(self._layout.source)
-        if sparse.issparse(table) and self.projected_ and not self._units.center.any():
-            width = max(DIRECTIONS, table.nnz // rows)
+        if sparse.issparse(table) and self.projected_:
+            width = DIRECTIONS + table.nnz // rows + int(np.count_nonzero(self._units.center))
         if rows * width > MAX_CELLS:
             raise ValueError(
                 f"The input encodes to {rows:,} rows of {width:,} numbers; the limit is "

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from polysieve.encoding.table import Matrix, dense
+from polysieve.encoding.table import Matrix
 
 # Far beyond any real value, yet its square is finite.
 _FAR = 1e100
@@ -40,12 +40,14 @@ class Units:
     def apply(self, matrix: Matrix, cap: float = _FAR) -> Matrix:
         """Signed distances from the median, in units. A gap takes the median's place."""
         with np.errstate(over="ignore"):
-            if sparse.issparse(matrix) and not self.center.any():
-                scaled = matrix.copy()
+            if sparse.issparse(matrix):
+                # Only columns that are mostly filled have a median other than zero.
+                ones = sparse.csr_array(np.ones((matrix.shape[0], 1)))
+                scaled = matrix - ones @ sparse.csr_array(self.center[None])
                 values = scaled.data
                 values /= self.unit[scaled.indices]
             else:
-                scaled = values = dense(matrix) - self.center
+                scaled = values = matrix - self.center
                 values /= self.unit
         np.clip(values, -cap, cap, out=values)
         values[np.isnan(values)] = 0

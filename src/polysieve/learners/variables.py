@@ -68,6 +68,8 @@ def fit_variables(
     columns = np.flatnonzero(units.varied)
     summaries, scores = np.empty((X.shape[1], 0)), np.empty((len(rows), 0))
     if len(columns) > MAX_UNPROJECTED:
+        if units.varied.mean() < 0.1:
+            scaled = sparse.csr_array(scaled)
         columns = _telling_columns(scaled, classes[rows])
         forms, scores = _class_scores(scaled.astype(np.float32), classes[rows], weight[rows])
         components = randomized_svd(scaled, _SUMMARIES, n_iter=2, random_state=0)[2]
