@@ -1,9 +1,10 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 from polysieve.theory.lower_bounds import duplication, mirror, monotone
 from polysieve.theory.lower_bounds.rows import Section, at_most
-from polysieve.theory.lower_bounds.table import construction_table, lower_bounds_table
+from polysieve.theory.lower_bounds.table import CONSTRUCTIONS, construction_table
 from polysieve.theory.massart.construction import Construction
 
 SMALL = {
@@ -15,7 +16,7 @@ SMALL = {
 
 @pytest.fixture(scope="module")
 def table():
-    return lower_bounds_table(options=SMALL)
+    return pd.concat(construction_table(name, **SMALL.get(name, {})) for name in CONSTRUCTIONS)
 
 
 def values(table, construction, quantity):

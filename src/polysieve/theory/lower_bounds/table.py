@@ -1,6 +1,6 @@
-"""The lower-bounds table: every construction in one long table."""
+"""The lower-bounds table: each construction gives rows with the same columns."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import pandas as pd
@@ -30,12 +30,3 @@ def construction_table(name: str, seed: int = 0, seeds: int = 5, **options: Any)
     if seeds < 1:
         raise ValueError(f"seeds must be at least 1, not {seeds}")
     return as_table(look_up(CONSTRUCTIONS, name, "construction")(seed, seeds, **options))
-
-
-def lower_bounds_table(
-    seed: int = 0, seeds: int = 5, options: Mapping[str, Mapping[str, Any]] | None = None
-) -> pd.DataFrame:
-    """All constructions; `options` maps a construction's name to arguments of its function."""
-    chosen = {**{name: {} for name in CONSTRUCTIONS}, **(options or {})}
-    tables = [construction_table(name, seed, seeds, **chosen[name]) for name in chosen]
-    return pd.concat(tables, ignore_index=True)

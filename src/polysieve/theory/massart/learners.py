@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 
 from polysieve.learners.paper import BoundedContaminationLearner, HeavyContaminationLearner
+from polysieve.learners.polynomial_classifier import PolynomialClassifier
 from polysieve.polynomials.basis import fit_basis
 from polysieve.regression.hypothesis import PolynomialThreshold, fit_polynomial_threshold
 from polysieve.regression.threshold import optimal_threshold
@@ -23,10 +24,9 @@ def blind_learners(
     yield f"least squares, degree {top}", least_squares(X, y, top)
     bounded = BoundedContaminationLearner(degree=max(1, top // 2))
     yield f"BC learner, degree {bounded.degree}", bounded.fit(X, y, X_ref).predict
-    yield (
-        f"HC learner, degree {top}",
-        HeavyContaminationLearner(degree=top).fit(X, y, X_ref).predict,
-    )
+    heavy = HeavyContaminationLearner(degree=top)
+    yield f"HC learner, degree {top}", heavy.fit(X, y, X_ref).predict
+    yield "PolynomialClassifier", PolynomialClassifier().fit(X, y).predict
 
 
 def least_squares(X: np.ndarray, y: np.ndarray, degree: int) -> Predictor:
