@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
-from scipy.special import binom
+from scipy.special import binom, roots_hermitenorm
 
+from polysieve.filtering.parameters import HYPERCONTRACTIVITY
 from polysieve.theory.constants import (
     constants_table,
     halfspace_l2_degree,
@@ -49,6 +50,20 @@ def test_squared_error_one_hundredth_needs_degree_2581():
     errors = 1 - 2 / np.pi * np.cumsum(np.abs(binom(-0.5, j)) / (2 * j + 1))
     assert 2 * np.argmax(errors <= 0.01) + 1 == 2581
     assert halfspace_l2_degree(0.01) == pytest.approx(2581, abs=2)
+
+
+@pytest.mark.parametrize("degree", [1, 2, 4])
+def test_default_constant_is_hypercontractive_on_gaussian_polynomials(degree):
+    x, mass = roots_hermitenorm(200)
+    mass /= mass.sum()
+    coefficients = np.c_[
+        np.eye(degree + 1), np.random.default_rng(0).normal(size=(degree + 1, 200))
+    ]
+    sizes = np.abs(np.vander(x, degree + 1) @ coefficients)
+    for t in (2, 3, 8):
+        assert np.all(
+            (mass @ sizes**t) ** (1 / t) <= (HYPERCONTRACTIVITY * t) ** degree * (mass @ sizes)
+        )
 
 
 def test_missing_runs_and_bad_confidence_are_refused():
