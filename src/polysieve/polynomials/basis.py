@@ -8,6 +8,8 @@ from typing import Any, Self
 
 import numpy as np
 
+from polysieve.polynomials.rows import row_slices
+
 MAX_DEGREE = 40
 MAX_FEATURES = 12_000
 
@@ -158,15 +160,20 @@ def fit_basis(
     X_ref: np.ndarray, degree: int, family: str = "hermite", X: np.ndarray | None = None
 ) -> Basis:
     """A basis standardised by `X_ref` that spans every polynomial on the rows of both samples."""
-    columns = np.array(X_ref.T, dtype=float, order="C")
-    low, high = columns.min(axis=1), columns.max(axis=1)
-    binary = ((columns == low[:, None]) | (columns == high[:, None])).all(axis=1)
-    if X is not None:
-        seen = X[:, binary]
-        binary[binary] = ((seen == low[binary]) | (seen == high[binary])).all(axis=0)
+    X_ref = np.asarray(X_ref, dtype=float)
+    low, high = X_ref.min(axis=0), X_ref.max(axis=0)
+    binary = np.ones(len(low), dtype=bool)
+    for sample in (X_ref,) if X is None else (X_ref, X):
+        for part in row_slices(*sample.shape):
+            seen = sample[part][:, binary]
+            binary[binary] = ((seen == low[binary]) | (seen == high[binary])).all(axis=0)
     # In units of each column's largest value, squares cannot overflow and constants stay exact.
     unit = np.maximum(-low, high)
     unit[unit == 0] = 1
-    columns /= unit[:, None]
-    spread = np.where(low < high, columns.std(axis=1), 1)
-    return Basis(degree, columns.mean(axis=1) * unit, spread * unit, binary, family)
+    origin, mean, square = X_ref[0] / unit, np.zeros(len(low)), np.zeros(len(low))
+    for part in row_slices(*X_ref.shape):
+        offset = X_ref[part] / unit - origin
+        mean += offset.sum(axis=0) / len(X_ref)
+        square += np.einsum("ij,ij->j", offset, offset) / len(X_ref)
+    spread = np.sqrt(np.where(square > mean**2, square - mean**2, 1))
+    return Basis(degree, (origin + mean) * unit, spread * unit, binary, family)

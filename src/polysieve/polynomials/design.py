@@ -14,9 +14,11 @@ class Design(Rows):
         self.basis, self.X = basis, X
         self.rows, self.size = len(X), basis.size
         self._products: StoredRows | QuadraticForm | None = None
-        if self.rows * self.size <= STORED_ENTRIES:
+        has_form = basis.degree <= MAX_FORM_DEGREE
+        # Once the matrix outgrows the processor's cache, the form is faster than reading it.
+        if self.rows * self.size <= STORED_ENTRIES // (8 if has_form else 1):
             self._products = StoredRows(basis.features(X))
-        elif basis.degree <= MAX_FORM_DEGREE:
+        elif has_form:
             self._products = QuadraticForm(basis, X)
 
     def take(self, index: slice | np.ndarray) -> np.ndarray:
