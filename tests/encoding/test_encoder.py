@@ -152,7 +152,7 @@ DAYS = pd.Series(pd.date_range("2020-01-01", periods=300, freq="7h"))
         ("row", RNG.choice(1000, 300, replace=False), "an identifier"),
         ("customerId", RNG.integers(0, 10**9, 300), "an identifier"),
         ("code", [f"{n:07d}" for n in RNG.choice(10**6, 300, replace=False)], "an identifier"),
-        ("key", [f"u{n}" for n in range(300)], "an identifier"),
+        ("key", [f"u{n}" for n in range(300)], "an identifier, or text that rarely repeats"),
         ("note", [f"called back {n} times" for n in range(300)], "free text"),
         ("when", DAYS, "a date or time"),
         ("when", DAYS.dt.strftime("%d.%m.%Y"), "a date or time"),
@@ -228,3 +228,10 @@ def test_a_projection_does_not_set_the_reference_apart_from_fresh_rows():
 def test_refusals(table, message):
     with pytest.raises(ValueError, match=message):
         TableEncoder().fit(table)
+
+
+@pytest.mark.parametrize("rank", [0, 1])
+def test_a_wide_table_of_low_rank_gives_no_rounding_noise(rank):
+    X = np.repeat(rank * np.random.default_rng(0).normal(size=(300, 1)), 1100, axis=1)
+    encoded = TableEncoder().fit(X).transform(X)
+    assert (encoded.std(axis=0) > 0).sum() == rank

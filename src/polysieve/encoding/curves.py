@@ -46,6 +46,8 @@ class Curves:
 
 def _fit_curve(ordered: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     ends = ordered[[0, -1]]
+    if ends[0] == ends[1]:
+        return np.array([ends[0], ends[0] + 1 + abs(ends[0])]), np.array([0.0, 1.0])
     if ((ordered == ends[0]) | (ordered == ends[1])).all():
         return ends, np.array([-1.0, 1.0])
     mean, deviation = ordered.mean(), ordered.std()

@@ -81,6 +81,10 @@ class TableEncoder:
 
     def features(self, X: Any) -> Matrix:
         """A model's view: every informative column, and sparse if X is wide and sparse."""
+        if isinstance(self._encoding, NarrowEncoding) and len(self._encoding.kept) == 0:
+            raise ValueError(
+                "No column varies in the reference, so there is nothing to learn from."
+            )
         table = self.align(X)
         blocks = []
         for rows in self._blocks(table):

@@ -37,7 +37,7 @@ def column_kind(name: str, column: pd.Series) -> Kind:
     numbers, words = counts[~np.isnan(cells.number)].sum(), counts[cells.is_word].sum()
     # One word for "not measured" may be common in a column of many different numbers.
     placeholder = cells.is_word.sum() <= 2 and len(counts) > _MIN_EVIDENCE
-    declared = isinstance(column.dtype, pd.CategoricalDtype)
+    declared = isinstance(column.dtype, pd.CategoricalDtype) and len(counts) <= MAX_LEVELS
     if not declared and (words <= 0.05 * numbers or placeholder):
         padded = bool(cells.text.str.match(r"0\d+$").any())
         return Kind(unused=_why_not_a_quantity(name, cells.number[cells.codes], padded))
@@ -50,7 +50,8 @@ def _text_kind(cells: Cells, counts: np.ndarray) -> Kind:
         return Kind(unused=_DATE)
     filled = counts[(cells.text != "").to_numpy()]
     if filled.sum() >= _MIN_EVIDENCE and (filled == 1).sum() > filled.sum() / 2:
-        return Kind(unused="free text" if words.str.contains(" ").mean() > 0.5 else _IDENTIFIER)
+        spaced = words.str.contains(" ").sum() > len(words) / 2
+        return Kind(unused="free text" if spaced else f"{_IDENTIFIER}, or text that rarely repeats")
     rows = pd.Series(counts).groupby(cells.levels).sum().sort_values(ascending=False, kind="stable")
     least = _MIN_LEVEL_ROWS if counts.sum() > 100 else 1
     common = rows.index[: np.clip((rows >= least).sum(), 1, MAX_LEVELS)]
@@ -70,7 +71,7 @@ def _why_not_a_quantity(name: str, values: np.ndarray, padded: bool = False) -> 
         return "empty in the reference"
     if len(values) < _MIN_EVIDENCE:
         return ""
-    if _TIME_NAME.search(name) and _are_unix_times(values):
+    if _TIME_NAME.search(name) and _are_times(values):
         return _DATE
     if np.abs(values).max() > 2.0**64 or (values != np.rint(values)).any():
         return ""
@@ -86,7 +87,8 @@ def _why_not_a_quantity(name: str, values: np.ndarray, padded: bool = False) -> 
     return _IDENTIFIER if counter or padded else ""
 
 
-def _are_unix_times(values: np.ndarray) -> bool:
-    """Whether all lie between 1990 and 2050, in seconds or a thousandth part of them."""
+def _are_times(values: np.ndarray) -> bool:
+    """Whether all lie between 1990 and 2050, as YYYYMMDD or as Unix times in any usual unit."""
+    ranges = [(19900000, 20500000), *((6.3e8 * unit, 2.5e9 * unit) for unit in (1, 1e3, 1e6, 1e9))]
     low, high = values.min(), values.max()
-    return any(6.3e8 * unit < low <= high < 2.5e9 * unit for unit in (1, 1e3, 1e6, 1e9))
+    return any(first < low and high < last for first, last in ranges)

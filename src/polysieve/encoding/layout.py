@@ -40,7 +40,7 @@ class Layout:
         names = column_names(reference)
         if isinstance(reference, pd.DataFrame) or len(names) <= _MAX_INSPECTED:
             frame = pd.DataFrame(dense(reference), copy=False)
-            kinds = [column_kind(name, frame.iloc[:, j]) for j, name in enumerate(names)]
+            kinds = [column_kind(names[j], column) for j, (_, column) in enumerate(frame.items())]
         else:
             kinds = [Kind()] * len(names)
         numeric = np.flatnonzero([kind == Kind() for kind in kinds])

@@ -66,8 +66,12 @@ def _summarise(
     features: Matrix, direct: np.ndarray, mean: np.ndarray, directions: np.ndarray, principal: int
 ) -> np.ndarray:
     scores = features @ directions - mean @ directions
-    rest = _squared_distances(features, mean) - row_norms(scores[:, :principal], squared=True)
-    return np.column_stack([dense(features[:, direct]), scores, np.sqrt(np.maximum(rest, 0))])
+    distances = _squared_distances(features, mean)
+    rest = distances - row_norms(scores[:, :principal], squared=True)
+    # Data of low rank leave rounding noise, which standardising would turn into a signal.
+    scores[np.abs(scores) < 1e-10] = 0
+    rest[rest < 1e-10 * (1 + distances)] = 0
+    return np.column_stack([dense(features[:, direct]), scores, np.sqrt(rest)])
 
 
 def _squared_distances(features: Matrix, mean: np.ndarray) -> np.ndarray:

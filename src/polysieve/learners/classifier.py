@@ -14,16 +14,12 @@ from sklearn.utils.validation import check_is_fitted
 from polysieve.encoding.encoder import TableEncoder
 from polysieve.encoding.state import prefixed, section
 from polysieve.encoding.table import Table, as_table, has_names, take_rows
+from polysieve.filtering.result import FilterResult
 from polysieve.learners.final_model import View, fit_final_model, in_view
 from polysieve.learners.labels import as_labels, find_classes, storable
-from polysieve.learners.named_reference import resolve_reference
+from polysieve.learners.named_reference import PIPELINE_HINT, check_overlap, resolve_reference
 from polysieve.learners.polynomial_classifier import PolynomialClassifier
 from polysieve.learners.polynomial_filter import PolynomialFilter
-
-_PIPELINE_HINT = (
-    "In a Pipeline whose earlier steps transform X, the reference must pass through them too: "
-    "move those steps into `estimator`, or use Pipeline(..., transform_input=['X_ref'])."
-)
 
 
 def _offers(*methods: str) -> Callable[[Any], bool]:
@@ -78,31 +74,40 @@ class FilteredClassifier(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any, X_ref: Any = None, **fit_params: Any) -> Self:
         """`fit_params`, such as `sample_weight`, go to the estimator, cut to the kept rows."""
-        if self.encode not in ("auto", True, False):
-            raise ValueError(f'encode must be "auto", True or False, not {self.encode!r}')
         table = as_table(X, "input")
         labels = as_labels(y, table.shape[0])
-        classes, positions = find_classes(labels)
+        find_classes(labels)
         given = self.reference if X_ref is None else X_ref
         if given is X:
             warnings.warn("The reference is the input, so no poison can be found.", stacklevel=2)
+        reference = resolve_reference(given, table, y, self.random_state)
         sieve = PolynomialFilter(
             degree=self.degree,
             contamination_ratio=self.contamination_ratio,
             selectivity=self.selectivity,
             random_state=self.random_state,
-        ).fit(resolve_reference(given, table, y, self.random_state))
-        result = sieve.filter(table, labels)
+        ).fit(reference)
+        if not isinstance(given, str):
+            check_overlap(sieve.encoder_, table, reference)
+        return self.fit_filtered(table, labels, sieve, sieve.filter(table, labels), **fit_params)
+
+    def fit_filtered(
+        self, X: Any, y: Any, sieve: PolynomialFilter, result: FilterResult, **fit_params: Any
+    ) -> Self:
+        """The rest of `fit`, for when `sieve.filter(X, y)` has already given `result`."""
+        table = as_table(X, "input")
+        labels = as_labels(y, table.shape[0])
+        classes, positions = find_classes(labels)
         kept = np.flatnonzero(result.keep)
         if len(np.unique(positions[kept])) < 2:
             raise ValueError(
                 f"Fewer than two classes are left among the {len(kept)} rows that match the "
-                f"reference. Check that both come from the same source. {_PIPELINE_HINT}"
+                f"reference. Check that both come from the same source. {PIPELINE_HINT}"
             )
         if result.verdict == "inseparable":
             warnings.warn(
                 "The input differs from the reference in a way that the filter cannot remove, so "
-                f"the model may have learned from poison. {_PIPELINE_HINT}",
+                f"the model may have learned from poison. {PIPELINE_HINT}",
                 stacklevel=2,
             )
         default = self.estimator is None

@@ -33,8 +33,10 @@ def fit_final_model(
         model.fit(in_view(view, model, encoder, table), labels, **params)
         return model, view
 
-    if encode != "auto":
+    if isinstance(encode, bool):
         return fitted("encoded" if encode else "table")
+    if encode != "auto":
+        raise ValueError(f'encode must be "auto", True or False, not {encode!r}')
     plain = _is_plain(in_view("numbers", estimator, encoder, table))
     if not _preprocesses(estimator):
         return fitted("numbers" if plain else "encoded")

@@ -4,9 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from polysieve.encoding.table import Table, as_table, match_reference
+from polysieve.encoding.encoder import TableEncoder
+from polysieve.encoding.table import Table, as_table, match_reference, sample_rows, take_rows
 from polysieve.polynomials.marginals import MARGINALS, sample_marginal
 
+PIPELINE_HINT = (
+    "In a Pipeline whose earlier steps transform X, the reference must pass through them too: "
+    "move those steps into `estimator`, or use Pipeline(..., transform_input=['X_ref'])."
+)
 _LEAST_ROWS = 2_000
 _MOST_ROWS = 200_000
 _MOST_CELLS = 20_000_000
@@ -27,3 +32,18 @@ def resolve_reference(X_ref: Any, X: Any, y: Any = None, seed: int | None = 0) -
         stream = np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(2**31,)))
         X_ref = sample_marginal(X_ref, rows, columns, stream)
     return match_reference(X_ref, X, y)
+
+
+def check_overlap(encoder: TableEncoder, table: Table, reference: Table) -> None:
+    """Refuse an input that lies wholly outside the reference's range in some column."""
+    rows, trusted = (
+        encoder.transform(take_rows(part, sample_rows(part.shape[0], _LEAST_ROWS)))
+        for part in (table, reference)
+    )
+    inside = ((rows >= trusted.min(axis=0)) & (rows <= trusted.max(axis=0))).mean(axis=0)
+    if inside.min() < 0.005:
+        column = encoder.unfamiliar_columns(rows)[0] or encoder.sources_[inside.argmin()]
+        raise ValueError(
+            f"In column {column!r} the input and the reference hardly overlap. Give both the "
+            f"same units and preprocessing, or leave the column out. {PIPELINE_HINT}"
+        )
