@@ -1,0 +1,69 @@
+# An overlay that runs every rule in about a minute, to try a change or a cluster. Its numbers
+# are too noisy to read.
+seeds: 2
+rows: 400
+reference_rows: 1000
+test_rows: 1000
+peers: {defences: [none, sever, ours], learners: [polynomial]}
+
+scenarios:
+  - name: bounded
+    table: bounded
+    data:
+      - {marginal: gaussian, concept: ptf, dimension: 3}
+    attacks:
+      - {adversary: leverage, eta: [0.02, 0.1]}
+  - name: heavy
+    table: heavy
+    data:
+      - {marginal: gaussian, concept: ptf, dimension: 3}
+      - {dataset: magic}
+    attacks:
+      - {adversary: [far_correct, leverage], Q: 2}
+  - name: label-noise
+    table: label_noise
+    data:
+      - {marginal: cube, concept: majority, dimension: 5, noise: random, noise_rate: 0.1}
+  - name: testable
+    table: testable
+    data:
+      - {marginal: laplace, concept: halfspace, dimension: 2, shift: far, distance: [0.05, 0.3]}
+  - name: filter-guarantee
+    table: filter_guarantee
+    filter: {degree: [1, 2], R: [2, 8]}
+    data: &halfspace
+      - {marginal: gaussian, concept: halfspace, dimension: 3}
+    attacks: &leverage
+      - {adversary: leverage, eta: 0.1}
+  - name: degree-sweep
+    table: error_against_degree
+    filter: {degree: [1, 2]}
+    data: *halfspace
+    attacks: *leverage
+  - name: dimension-sweep
+    table: cost_against_dimension
+    data:
+      - {marginal: gaussian, concept: halfspace, dimension: [2, 4]}
+    attacks: *leverage
+  - name: peers
+    table: peers
+    data: *halfspace
+    attacks:
+      - {adversary: none}
+      - {adversary: leverage, Q: 2}
+  - name: peers-adaptive
+    table: peers
+    seeds: 1
+    data: *halfspace
+    attacks:
+      - {adversary: adaptive, Q: 2, parameters: {budget: 2, learner: polynomial}}
+
+degrees:
+  - {concept: majority, marginal: cube, dimension: 5, l2_squared_error: [1, 3], sandwich_gap: [1, 3]}
+
+lower_bounds:
+  - {construction: monotone, dimensions: [30], trials: 40, crossings: [[10, 9]]}
+  - {construction: duplication}
+  - {construction: massart_learners, dimension: 3, rows: 5000, degrees: [1, 2]}
+
+plot: {dpi: 60}

@@ -1,0 +1,17 @@
+# The jobs' environment under `--sdm conda`. polysieve itself comes from the workflow's own files.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.11
+  - cleanlab>=2.7
+  - cvxpy>=1.6
+  - jinja2
+  - mpmath
+  - numpy>=2
+  - openpyxl
+  - pandas>=2.2
+  - pyarrow
+  - scikit-learn>=1.6
+  - scipy>=1.13
+  - seaborn>=0.13

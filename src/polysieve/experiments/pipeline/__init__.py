@@ -1,0 +1,1 @@
+"""What the Snakemake rules stand on: configuration, job files, code hashes and records of a run."""

@@ -1,0 +1,59 @@
+"""Publishing a run, and holding a later one against it."""
+
+import shutil
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from polysieve.experiments.tables.build import read_frame
+
+FOLDER = "published"
+
+
+def publish(results: Path, files: Iterable[str]) -> None:
+    """Replace the published folder with these files, once all of them are copied."""
+    draft, target = results / f".partial.{FOLDER}", results / FOLDER
+    shutil.rmtree(draft, ignore_errors=True)
+    for file in files:
+        copy = draft / Path(file).relative_to(results)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(file, copy)
+    shutil.rmtree(target, ignore_errors=True)
+    draft.rename(target)
+
+
+def compare(results: Path, tables: Iterable[str], tolerance: float) -> list[str]:
+    """A line on each table. Raises if any is not as published, naming what differs."""
+    lines, failed = [], False
+    for table in map(Path, tables):
+        published = results / FOLDER / table.relative_to(results)
+        problem = _difference(table, published, tolerance)
+        agreement = (
+            "the same within tolerance"
+            if problem or table.read_bytes() != published.read_bytes()
+            else "identical"
+        )
+        lines.append(f"{table.stem}: {problem or agreement}")
+        failed |= bool(problem)
+    if failed:
+        raise ValueError("\n".join(["This run differs from the published one.", *lines]))
+    return lines
+
+
+def _difference(table: Path, published: Path, tolerance: float) -> str:
+    if not published.is_file():
+        return f"{published} does not exist"
+    new, old = read_frame(str(table)), read_frame(str(published))
+    if list(new) != list(old) or len(new) != len(old):
+        return "other rows or columns; the configuration or the code has changed"
+    for name in new:
+        if pd.api.types.is_numeric_dtype(new[name]) and pd.api.types.is_numeric_dtype(old[name]):
+            same = np.isclose(new[name], old[name], tolerance, tolerance, equal_nan=True)
+        else:
+            same = (new[name].fillna("") == old[name].fillna("")).to_numpy()
+        if not same.all():
+            row = int(same.argmin())
+            return f"{name} in row {row + 1} is {new[name][row]}, and was {old[name][row]}"
+    return ""

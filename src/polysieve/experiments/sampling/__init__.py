@@ -1,0 +1,1 @@
+"""The stages that make data: generate, contaminate, adapt and reference."""

@@ -1,0 +1,1 @@
+"""The stages for a user's own files."""

@@ -1,0 +1,189 @@
+$schema: https://json-schema.org/draft/2020-12/schema
+description: The workflow's configuration. config/README.md explains each key.
+type: object
+additionalProperties: false
+properties:
+  seed: {type: integer, minimum: 0}
+  seeds: &count {type: integer, minimum: 1}
+  rows: &rows {type: integer, minimum: 10}
+  reference_rows: *rows
+  test_rows: *rows
+  filter: {$ref: "#/$defs/filter"}
+  regression: {$ref: "#/$defs/regression"}
+  peers: {$ref: "#/$defs/peers"}
+  scenarios: {type: array, items: {$ref: "#/$defs/scenario"}}
+  user_data: {type: array, items: {$ref: "#/$defs/user_data"}}
+  degrees: {type: array, items: {$ref: "#/$defs/degrees"}}
+  lower_bounds:
+    type: array
+    items:
+      type: object
+      required: [construction]
+      properties:
+        construction: {type: string}
+  constants:
+    type: object
+    additionalProperties: false
+    properties:
+      degrees: {type: array, minItems: 1, items: *count}
+      dimension: *count
+      epsilon: {type: number, exclusiveMinimum: 0, maximum: 0.2}
+      delta: {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1}
+      R: {type: number, minimum: 1}
+      Q: {type: number, minimum: 1}
+      tau: {type: number, minimum: 0, exclusiveMaximum: 1}
+  plot:
+    type: object
+    additionalProperties: false
+    properties:
+      format: {enum: [png, svg, pdf]}
+      dpi: {type: integer, minimum: 20, maximum: 600}
+      style: {enum: [whitegrid, darkgrid, white, dark, ticks]}
+      context: {enum: [paper, notebook, talk, poster]}
+      palette: {type: string}
+  memory_limit_mb: *count
+  compare_tolerance: {type: number, minimum: 0}
+  pathvars: {type: object}
+
+# Where a type includes "array", a list runs each of its values.
+$defs:
+  name: {type: string, pattern: "^[A-Za-z0-9][A-Za-z0-9_-]*$"}
+  names: {type: [string, array], minItems: 1, items: {type: string}}
+  counts: {type: [integer, array], minimum: 1, minItems: 1, items: *count}
+  shares:
+    type: [number, array]
+    minimum: 0
+    exclusiveMaximum: 1
+    minItems: 1
+    items: {type: number, minimum: 0, exclusiveMaximum: 1}
+  ratios: {type: [number, array], minimum: 1, minItems: 1, items: {type: number, minimum: 1}}
+  parameters: {type: object, additionalProperties: {type: [number, boolean, string]}}
+
+  filter:
+    type: object
+    additionalProperties: false
+    properties:
+      degree: {$ref: "#/$defs/counts"}
+      epsilon: {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1}
+      tau: {$ref: "#/$defs/shares"}
+      R: {$ref: "#/$defs/ratios"}
+      rule: {enum: [smallest, largest_excess]}
+      solver: {enum: [fast, cvxpy]}
+  regression:
+    type: object
+    additionalProperties: false
+    properties:
+      degree: {type: [integer, "null"], minimum: 1}
+  peers:
+    type: object
+    additionalProperties: false
+    properties:
+      defences: &unique_names {type: array, minItems: 1, uniqueItems: true, items: {type: string}}
+      learners: *unique_names
+
+  scenario:
+    type: object
+    additionalProperties: false
+    required: [name, table, data]
+    properties:
+      name: {$ref: "#/$defs/name"}
+      table:
+        enum:
+          - bounded
+          - heavy
+          - label_noise
+          - testable
+          - filter_guarantee
+          - peers
+          - error_against_degree
+          - cost_against_dimension
+      data: {type: array, minItems: 1, items: {$ref: "#/$defs/data"}}
+      attacks: {type: array, minItems: 1, items: {$ref: "#/$defs/attack"}}
+      seeds: *count
+      rows: *rows
+      reference_rows: *rows
+      test_rows: *rows
+      filter: {$ref: "#/$defs/filter"}
+      regression: {$ref: "#/$defs/regression"}
+      peers: {$ref: "#/$defs/peers"}
+  data:
+    type: object
+    if: {required: [dataset]}
+    then:
+      additionalProperties: false
+      properties:
+        dataset: {$ref: "#/$defs/names"}
+    else:
+      additionalProperties: false
+      required: [marginal, concept, dimension]
+      dependentRequired:
+        noise: [noise_rate]
+        noise_rate: [noise]
+        shift: [distance]
+        distance: [shift]
+      properties:
+        marginal: {$ref: "#/$defs/names"}
+        concept: {$ref: "#/$defs/names"}
+        parameters: {$ref: "#/$defs/parameters"}
+        dimension: {$ref: "#/$defs/counts"}
+        noise: {$ref: "#/$defs/names"}
+        noise_rate: {$ref: "#/$defs/shares", exclusiveMaximum: 0.5, items: {exclusiveMaximum: 0.5}}
+        shift: {$ref: "#/$defs/names"}
+        distance: {$ref: "#/$defs/shares"}
+  attack:
+    type: object
+    additionalProperties: false
+    required: [adversary]
+    properties:
+      adversary: {$ref: "#/$defs/names"}
+      parameters: {$ref: "#/$defs/parameters"}
+      eta: {$ref: "#/$defs/shares"}
+      Q: {$ref: "#/$defs/ratios"}
+
+  user_data:
+    type: object
+    additionalProperties: false
+    required: [name, train, reference, label]
+    properties:
+      name: {$ref: "#/$defs/name"}
+      train: &text {type: string}
+      reference: *text
+      label: *text
+      read:
+        type: object
+        additionalProperties: false
+        properties:
+          encoding: *text
+          reference_encoding: *text
+          sheet: *text
+          reference_sheet: *text
+          decimal: {enum: [".", ","]}
+          id: *text
+          ignore: &texts {type: array, items: *text}
+          text: *texts
+          missing: *texts
+      filter:
+        type: object
+        additionalProperties: false
+        properties:
+          degree: *count
+          contamination_ratio: {type: number, minimum: 1}
+          selectivity: {type: number, minimum: 1}
+          random_state: {type: integer, minimum: 0}
+      regression:
+        type: object
+        additionalProperties: false
+        properties:
+          degree: *count
+
+  degrees:
+    type: object
+    additionalProperties: false
+    required: [concept, marginal, dimension]
+    properties:
+      concept: *text
+      marginal: *text
+      dimension: *count
+      l2_squared_error: &degree_list {type: array, items: {type: integer, minimum: 0}}
+      l1_error: *degree_list
+      sandwich_gap: *degree_list
