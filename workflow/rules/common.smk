@@ -6,7 +6,8 @@ from pathlib import Path
 SOURCE = Path(str(workflow.current_basedir)).resolve().parents[1] / "src"
 if SOURCE.is_dir():
     sys.path.insert(0, str(SOURCE))
-    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(SOURCE), os.getenv("PYTHONPATH")]))
+    search_path = filter(None, [str(SOURCE), os.getenv("PYTHONPATH")])
+    os.environ.update(PYTHONPATH=os.pathsep.join(search_path))
 
 from polysieve.experiments.pipeline.catalogue import CLAIMS, COMPUTED, ONLY_TIMED, Catalogue
 from polysieve.experiments.pipeline.checks import checked_scenarios

@@ -54,7 +54,7 @@ def colours(names: Sequence[Any] | pd.Series) -> dict[Any, Any]:
 
 def finish(figure: Figure, title: str, legend_columns: int = 6) -> None:
     """Title the figure, and gather the panels' legends into one."""
-    entries = {}
+    entries: dict[str, Any] = {}
     for axes in figure.axes:
         handles, labels = axes.get_legend_handles_labels()
         entries |= dict(zip(labels, handles, strict=True))
@@ -64,7 +64,7 @@ def finish(figure: Figure, title: str, legend_columns: int = 6) -> None:
     if entries:
         figure.legend(
             entries.values(),
-            entries,
+            list(entries),
             loc="outside lower center",
             ncols=legend_columns,
             frameon=False,

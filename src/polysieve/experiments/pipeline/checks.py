@@ -25,6 +25,7 @@ from polysieve.simulation.noise import NOISES
 from polysieve.simulation.registry import check_parameters, look_up
 from polysieve.simulation.shifts import sample_shifted
 
+_ADVERSARIES: dict[str, Any] = {**ADVERSARIES, ADAPTIVE: adapt.search}
 _REGISTRIES: dict[str, Mapping[str, Any]] = {
     "concept": CONCEPTS,
     "dataset": DATASETS,
@@ -93,7 +94,7 @@ def _check_attack(key: str, attack: Entry, scenario: Scenario) -> None:
     if scenario.adaptive and (name != ADAPTIVE or scenario.theorem):
         raise config_error(key, "give the adaptive attack a scenario of its own, with table: peers")
     with _blame(f"{key}.adversary"):
-        adversary = look_up({**ADVERSARIES, ADAPTIVE: adapt.search}, name, "adversary")
+        adversary = look_up(_ADVERSARIES, name, "adversary")
     with _blame(f"{key}.parameters"):
         check_parameters(adversary, attack.get("parameters", {}), name)
     if name != "none" and not attack.keys() & {"eta", "Q"}:

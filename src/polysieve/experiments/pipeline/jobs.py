@@ -74,6 +74,7 @@ def logged(path: str) -> Iterator[TextIO]:
         except ValueError as error:
             print(error, *getattr(error, "__notes__", ()), file=terminal)
             raise
+        print(f"Done in {time.process_time():.1f} CPU seconds", flush=True)
 
 
 def _run(run: Callable[[Job, str], Records], job: Job, key: str) -> Records:
