@@ -235,3 +235,10 @@ def test_a_wide_table_of_low_rank_gives_no_rounding_noise(rank):
     X = np.repeat(rank * np.random.default_rng(0).normal(size=(300, 1)), 1100, axis=1)
     encoded = TableEncoder().fit(X).transform(X)
     assert (encoded.std(axis=0) > 0).sum() == rank
+
+
+def test_an_identifier_may_be_in_one_table_only():
+    X, X_ref = mixed(50, 0).assign(id=np.arange(50)), mixed(50, 1).assign(when=DAYS, label=0)
+    encoder = TableEncoder().fit(match_reference(X_ref, X))
+    assert encoder.columns_ == X.columns.tolist()
+    assert list(encoder.ignored_) == ["id"]

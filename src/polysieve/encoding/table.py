@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from polysieve.encoding.kinds import column_kind
+
 Table: TypeAlias = Any  # a float array, a CSR array or a DataFrame
 Matrix: TypeAlias = Any  # a float array or a CSR array
 
@@ -94,6 +96,7 @@ def match_reference(X_ref: Any, X: Any, y: Any = None) -> Table:
     """The reference with X's columns in X's order, and without its label column.
 
     The label is the column named like y or, if y has no name, the only one that X lacks.
+    An identifier, date or free-text column may be missing from either table.
     """
     reference, table = as_table(X_ref, "reference"), as_table(X, "input")
     if not (has_names(reference) and has_names(table)):
@@ -106,12 +109,22 @@ def match_reference(X_ref: Any, X: Any, y: Any = None) -> Table:
             return pd.DataFrame(reference).set_axis(table.columns, axis="columns")
         return reference
     names = column_names(table)
-    matched = select_named(reference, names, "reference", "input")
-    extra = pd.Index(column_names(reference)).difference(names, sort=False).tolist()
-    label = getattr(y, "name", None)
+    extra, label = _features_not_in(reference, names), getattr(y, "name", None)
+    select_named(reference, _features_not_in(table, column_names(reference)), "reference", "input")
     if label is not None or len(extra) > 1:
         select_named(table, [name for name in extra if name != str(label)], "input", "reference")
-    return matched
+    named = reference.set_axis(column_names(reference), axis="columns")
+    return named.reindex(columns=names)
+
+
+def _features_not_in(table: pd.DataFrame, names: list[str]) -> list[str]:
+    """The table's other columns, leaving aside identifiers, dates and free text."""
+    known = set(names)
+    return [
+        name
+        for j, name in enumerate(column_names(table))
+        if name not in known and not column_kind(name, table.iloc[:, j]).unused
+    ]
 
 
 def _check_shape(X: Any, role: str) -> None:

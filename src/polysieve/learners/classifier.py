@@ -175,6 +175,8 @@ class FilteredClassifier(ClassifierMixin, BaseEstimator):
         inner = get_tags(PolynomialClassifier() if self.estimator is None else self.estimator)
         tags.input_tags.sparse = inner.input_tags.sparse
         tags.input_tags.allow_nan = tags.input_tags.string = True
+        # scikit-learn's benchmark data need not match the reference, and are then filtered away.
+        tags.classifier_tags.poor_score = self.reference is not None
         return tags
 
     def _adopt(self, encoder: TableEncoder, named: bool) -> None:

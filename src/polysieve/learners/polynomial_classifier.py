@@ -40,6 +40,8 @@ class PolynomialClassifier(ClassifierMixin, BaseEstimator):
         y, weight = as_labels(y, X.shape[0]), as_weight(sample_weight, X.shape[0])
         if not weight.all():
             X, y, weight = X[weight > 0], y[weight > 0], weight[weight > 0]
+            if (y == y[0]).all():
+                raise ValueError("sample_weight leaves one class only; at least two are needed.")
         # The weights' total is the amount of evidence, so it must resemble the number of rows.
         weight = weight / (weight.max() if weight.max() < 1 else max(1, weight.mean() / 5))
         self.classes_, classes = find_classes(y)
