@@ -1,0 +1,87 @@
+"""How many more input rows than the reference explains lie around each row."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from polysieve.filtering.forest import class_shares
+from polysieve.filtering.logistic import blend, log_odds
+from polysieve.filtering.neighbours import find_twins, merge_twins, twins_are_natural
+from polysieve.filtering.pool import Pool
+
+_FITTED_ROWS = 12_000
+_TREES, _LEAF = 16, 5
+_FLOOR = 0.005
+
+
+@dataclass
+class Crowding:
+    """Per row of a pool. The first two are logs of input rows per reference row."""
+
+    score: np.ndarray  # from all witnesses
+    regional: np.ndarray  # without near copies, which make the clean row they copy look crowded
+    label_share: np.ndarray  # of the input rows nearby, those with this row's label
+    twin: np.ndarray
+    same_class_twin: np.ndarray
+
+    @classmethod
+    def neutral(cls, rows: int, level: float) -> "Crowding":
+        return cls(*np.full((2, rows), level), np.ones(rows), *np.zeros((2, rows)))
+
+    def put(self, rows: np.ndarray, other: "Crowding") -> None:
+        for name, values in vars(other).items():
+            getattr(self, name)[rows] = values
+
+    def take(self, rows: np.ndarray) -> "Crowding":
+        return Crowding(**{name: values[rows] for name, values in vars(self).items()})
+
+
+def measure_crowding(pool: Pool, rng: np.random.Generator) -> Crowding:
+    """Blend four out-of-sample witnesses by how well each tells the two tables apart."""
+    passes = 4 if len(pool.Z) < 50_000 else 2
+    twins = find_twins(pool, passes, rng)
+    twin, same_class_twin = twins.score, twins.same_class
+    if twins_are_natural(pool, twins):
+        pool = merge_twins(pool, passes, rng)
+        twin = same_class_twin = np.zeros(len(twin))
+
+    fitted = pool.balanced_sample(max(_FITTED_ROWS, len(pool.Z) // 40), rng)
+    shares = class_shares(pool, fitted, _TREES, _LEAF, rng)
+    by_trees, by_polynomial = (1 - share[:, -1] for share in shares)
+    witnesses = np.column_stack(
+        [log_odds(by_trees, _FLOOR), log_odds(by_polynomial, _FLOOR), _boost(pool, fitted), twin]
+    )
+    is_input = pool.is_input[fitted]
+    sampling = np.log(pool.inputs / is_input.sum() * (~is_input).sum() / pool.references)
+
+    def blended(columns: np.ndarray) -> np.ndarray:
+        coef = blend(columns[fitted], is_input)
+        return sampling + coef[0] + columns @ coef[1:]
+
+    own = shares.trees[np.arange(len(pool.Z)), pool.classes]
+    label_share = np.minimum((own + 1e-3) / (by_trees + 1e-3), 1)
+    return Crowding(
+        blended(witnesses), blended(witnesses[:, :-1]), label_share, twin, same_class_twin
+    )
+
+
+def _boost(pool: Pool, fitted: np.ndarray) -> np.ndarray:
+    """Greedy splits find the narrow tell-tales, such as odd values, that random ones miss."""
+    from sklearn.ensemble import HistGradientBoostingClassifier
+
+    scores = np.zeros(len(pool.Z))
+    for fold in (0, 1):
+        grown, scored = fitted[pool.fold[fitted] == fold], pool.fold != fold
+        if scored.any() and len(np.unique(pool.is_input[grown])) == 2:
+            model = HistGradientBoostingClassifier(
+                learning_rate=0.25,
+                max_iter=25,
+                max_leaf_nodes=16,
+                max_bins=63,
+                l2_regularization=1,
+                early_stopping=False,
+                random_state=0,
+            )
+            model.fit(pool.Z[grown], pool.is_input[grown])
+            scores[scored] = model.decision_function(pool.Z[scored])
+    return scores

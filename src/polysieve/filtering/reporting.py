@@ -1,0 +1,83 @@
+"""Turn the defence's decisions into a result that explains them."""
+
+import numpy as np
+
+from polysieve.filtering.certificate import Certificate
+from polysieve.filtering.defence import Defence, Region
+from polysieve.filtering.result import FilterResult, Round, Verdict
+
+# A clean file may lose this share to extreme values and still be called clean.
+_NEGLIGIBLE = 0.002
+_SURPLUS = {
+    "extreme": "a value far outside the reference's range",
+    "copies": "one of many more copies than the reference explains",
+    "density": "in a region with more rows than the reference explains",
+}
+_DOUBTED = {
+    "copies": "a repeated row whose label does not fit the rest",
+    "density": "in a crowded region, with a label that does not fit the rest",
+}
+
+
+def report(defence: Defence, labels: np.ndarray | None, certificate: Certificate) -> FilterResult:
+    keep, m = defence.keep, certificate.m
+    rounds = [_round(defence, region, labels, m) for region in defence.regions]
+    rounds = [cut for cut in rounds if len(cut.removed)]
+    number, reason = np.zeros(len(keep), dtype=int), np.full(len(keep), "", dtype=object)
+    for position, cut in enumerate(rounds, start=1):
+        number[cut.removed], reason[cut.removed] = position, _SURPLUS[cut.kind]
+        if cut.kind in _DOUBTED:
+            reason[cut.removed[defence.belief[cut.removed] <= 0.5]] = _DOUBTED[cut.kind]
+    excess = 1 - np.exp(-np.maximum(defence.crowding.score[: len(keep)], 0))
+    doubt = (excess + 1 - defence.belief * defence.due_share) / 2
+    return FilterResult(
+        weight=keep.astype(float),
+        suspicion=0.5 * ~keep + 0.499 * doubt,
+        round=number,
+        reason=reason,
+        rounds=rounds,
+        certificate=certificate,
+        contamination_ratio=len(keep) / m,
+        degree=certificate.basis.degree,
+        clean_loss=sum(_clean_loss(cut, defence.m) for cut in rounds),
+        verdict=_verdict(defence, m),
+    )
+
+
+def _round(defence: Defence, region: Region, labels: np.ndarray | None, m: float) -> Round:
+    scores, reference_scores = np.split(region.scores, [defence.pool.inputs])
+    inside = scores > region.threshold
+    removed = np.flatnonzero(inside & ~defence.keep)
+    shared = [] if labels is None else np.unique(labels[removed]).tolist()
+    return Round(
+        kind=region.kind,
+        label=shared[0] if len(shared) == 1 else None,
+        threshold=region.threshold,
+        selectivity=defence.selectivity,
+        input_tail=inside.sum() / m,
+        reference_tail=float(np.mean(reference_scores > region.threshold)),
+        removed=removed,
+        restored=np.flatnonzero(inside & defence.keep),
+        scores=scores,
+        reference_scores=reference_scores,
+    )
+
+
+def _clean_loss(cut: Round, m: float) -> float:
+    """In each band of the score, the reference's share less the share that was given back."""
+    inside = cut.reference_scores[cut.reference_scores > cut.threshold]
+    if not len(inside):
+        return 0.0
+    edges = np.quantile(inside, [0.5, 0.8])
+    due, restored, removed = (
+        np.bincount(np.searchsorted(edges, scores), minlength=3)
+        for scores in (inside, cut.scores[cut.restored], cut.scores[cut.removed])
+    )
+    return float(np.clip(due / len(cut.reference_scores) - restored / m, 0, removed / m).sum())
+
+
+def _verdict(defence: Defence, m: float) -> Verdict:
+    # A given Q can promise more poison than any cut has found.
+    if not defence.separable or min(defence.m, defence.keep.sum()) > 1.5 * m:
+        return "inseparable"
+    return "clean" if np.mean(~defence.keep) <= _NEGLIGIBLE else "filtered"

@@ -1,0 +1,116 @@
+"""The default defence, for users' own tables."""
+
+import warnings
+from numbers import Real
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_is_fitted
+
+from polysieve.encoding.encoder import TableEncoder
+from polysieve.encoding.table import as_table, match_reference
+from polysieve.filtering.certification import affordable_degree, certify
+from polysieve.filtering.defence import LEAST_ROWS, SELECTIVITY, Defence
+from polysieve.filtering.pool import Pool
+from polysieve.filtering.reporting import report
+from polysieve.filtering.result import FilterResult
+from polysieve.learners.labels import as_labels
+from polysieve.polynomials.basis import fit_basis
+
+
+class PolynomialFilter(BaseEstimator):
+    """Drops the rows of a table that a trusted, unlabelled reference cannot account for.
+
+    Parameters
+    ----------
+    degree : the certificate's degree; "auto" takes the highest that the tables' sizes support.
+    contamination_ratio : the paper's Q, input rows per clean row; "auto" estimates it.
+    selectivity : line 8's R. A cut holds at least R input rows for each clean one.
+    random_state : the same seed and tables give the same result.
+
+    Attributes
+    ----------
+    encoder_ : the `TableEncoder` fitted to the reference. The certificate is about its output.
+    """
+
+    def __init__(
+        self,
+        degree: int | str = "auto",
+        contamination_ratio: float | str = "auto",
+        selectivity: float | str = "auto",
+        random_state: int | None = 0,
+    ) -> None:
+        self.degree = degree
+        self.contamination_ratio = contamination_ratio
+        self.selectivity = selectivity
+        self.random_state = random_state
+
+    def fit(self, X_ref: Any) -> Self:
+        for name in ("degree", "contamination_ratio", "selectivity"):
+            _check_setting(name, getattr(self, name))
+        reference = as_table(X_ref, "reference")
+        if reference.shape[0] < LEAST_ROWS:
+            raise ValueError(
+                f"The reference has {reference.shape[0]} rows, too few to judge anything by. It "
+                f"needs at least {LEAST_ROWS}, and about 1,000 to find 1% of poison."
+            )
+        self._reference = reference
+        self._encode(reference)
+        return self
+
+    def filter(self, X: Any, y: Any = None) -> FilterResult:
+        """Judge the rows of X. Labels help to tell clean rows from the poison near them."""
+        check_is_fitted(self)
+        table = as_table(X, "input")
+        labels = None if y is None else as_labels(y, table.shape[0])
+        reference = match_reference(self._reference, table, y)
+        if reference.shape[1] != len(self.encoder_.columns_):
+            self._encode(reference)
+        Z, Z_ref = self.encoder_.transform(table), self._encoded
+
+        rng = np.random.default_rng(self.random_state)
+        # Numbering labels by first appearance makes the result independent of their spelling.
+        codes = np.zeros(len(Z), dtype=int) if labels is None else pd.factorize(labels)[0]
+        given = None if self.contamination_ratio == "auto" else float(self.contamination_ratio)
+        defence = Defence(
+            Pool.of(Z, codes, Z_ref, rng),
+            least_clean=len(Z) / given if given else 0,
+            selectivity=SELECTIVITY if self.selectivity == "auto" else float(self.selectivity),
+            rng=rng,
+        )
+        kept = Z[defence.keep]
+        m = len(Z) / given if given else min(defence.m, len(kept))
+        degree = affordable_degree(Z_ref, len(kept)) if self.degree == "auto" else int(self.degree)
+        result = report(defence, labels, certify(kept, Z_ref, m, degree))
+        if self.degree != "auto" and result.degree < degree:
+            warnings.warn(
+                f"The reference is too small or sparse to bound polynomials of degree {degree}; "
+                f"the certificate has degree {result.degree}.",
+                stacklevel=2,
+            )
+        self._name_unfamiliar_columns(result, Z)
+        return result
+
+    def _encode(self, reference: Any) -> None:
+        self.encoder_ = TableEncoder().fit(reference)
+        self._encoded = self.encoder_.transform(reference)
+        if self.degree != "auto":
+            fit_basis(self._encoded, int(self.degree))  # refuses a degree that cannot fit
+
+    def _name_unfamiliar_columns(self, result: FilterResult, Z: np.ndarray) -> None:
+        dropped = np.flatnonzero(~result.keep & (Z[:, -1] > 0))
+        columns = self.encoder_.unfamiliar_columns(Z[dropped])
+        result.reason[dropped] = [
+            f"a value of {name!r} that the reference lacks" for name in columns
+        ]
+
+
+def _check_setting(name: str, value: Any) -> None:
+    if isinstance(value, str) and value == "auto":
+        return
+    number = isinstance(value, Real) and not isinstance(value, bool) and 1 <= float(value) < np.inf
+    if not number or (name == "degree" and value != int(value)):
+        kind = "a whole number" if name == "degree" else "a number"
+        raise ValueError(f'{name} must be "auto" or {kind} of at least 1, not {value!r}.')
