@@ -44,9 +44,9 @@ def predict(given: Namespace) -> int:
         labels, correct, notes = predict_file(
             given.model, given.data, given.out, _options(given), given.overwrite
         )
-    lines = [f"Wrote {len(labels):,} prediction(s) to {given.out}."]
+    lines = [f"Wrote {len(labels):,} predictions to {given.out}."]
     if len(correct):
-        lines.append(f"Accuracy on the {len(correct):,} labelled row(s): {correct.mean():.1%}.")
+        lines.append(f"Accuracy on the {len(correct):,} labelled rows: {correct.mean():.1%}.")
     _show(lines, notes)
     return ACCEPTED
 
@@ -57,7 +57,7 @@ def test(given: Namespace) -> int:
 
     with progress(given.quiet):
         inputs = read_inputs(given.train, given.reference, given.label, _options(given), False)
-        with inputs.named_in_errors():
+        with inputs.in_users_terms():
             if given.method == "paper":
                 match = paper_test(inputs.X, inputs.X_ref, given.tau, given.degree, given.epsilon)
             else:

@@ -2,6 +2,7 @@
 
 import logging
 import re
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from polysieve.learners.named_reference import resolve_reference
+from polysieve.learners.named_reference import PIPELINE_HINT, resolve_reference
 from polysieve.polynomials.marginals import MARGINALS
 from polysieve.tabular.labels import check_classes, read_labels
 from polysieve.tabular.numerals import NumberReader
@@ -47,12 +48,18 @@ class Inputs:
         return [name for name, why in self.unused.items() if why != _ON_REQUEST]
 
     @contextmanager
-    def named_in_errors(self) -> Iterator[None]:
-        """The library's messages speak of "the input" and "the reference": say which files."""
+    def in_users_terms(self) -> Iterator[None]:
+        """Name the files in the library's errors, and add its warnings to the notes."""
         try:
-            yield
+            with warnings.catch_warnings(record=True) as caught:
+                warnings.simplefilter("always", UserWarning)
+                yield
+            # Advice on scikit-learn pipelines is no use to someone with two files.
+            texts = (str(w.message).removesuffix(PIPELINE_HINT).strip() for w in caught)
+            self.notes.extend(dict.fromkeys(texts))
         except ValueError as error:
-            raise ValueError(f"{self.table.path} against {self.reference_name}: {error}") from error
+            cause = str(error).removesuffix(PIPELINE_HINT).strip()
+            raise ValueError(f"{self.table.path} against {self.reference_name}: {cause}") from error
 
     def per_file_row(self, values: np.ndarray, unlabelled: object) -> np.ndarray:
         """Spread one value per row of `X` over the rows of the file."""

@@ -16,6 +16,7 @@ from polysieve.tabular.numerals import NumberReader
 from polysieve.tabular.options import DEFAULTS, ReadOptions
 from polysieve.tabular.reading import find_columns, read_table, require_column
 from polysieve.tabular.schema import read_features
+from polysieve.tabular.sifting import filter_inputs
 from polysieve.tabular.staging import check_targets, staged
 from polysieve.tabular.table import Table
 
@@ -39,10 +40,10 @@ def fit_files(
 ) -> tuple[Inputs, FilteredClassifier]:
     """What `polysieve fit` does. `settings` go to `FilteredClassifier`."""
     check_targets([Path(out)], overwrite, [train, reference])
-    inputs = read_inputs(train, reference, label, options)
-    _log.info("Filtering and fitting %s rows", f"{len(inputs.X):,}")
-    with inputs.named_in_errors():
-        model = FilteredClassifier(**settings).fit(inputs.X, inputs.y, X_ref=inputs.X_ref)
+    inputs, sieve, result = filter_inputs(read_inputs(train, reference, label, options), **settings)
+    _log.info("Fitting %s rows", f"{result.keep.sum():,}")
+    with inputs.in_users_terms():
+        model = FilteredClassifier(**settings).fit_filtered(inputs.X, inputs.y, sieve, result)
     save_model(out, model, inputs.schema, options, overwrite)
     return inputs, model
 

@@ -25,6 +25,10 @@ def percent(share: float) -> str:
     return f"{share:.0%}" if share in (0, 1) else f"{share:.1%}"
 
 
+def counted(number: int, noun: str = "") -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}" if noun else f"{number:,}"
+
+
 def headline(result: FilterResult) -> str:
     rows, dropped = len(result.keep), np.count_nonzero(~result.keep)
     removal = f"{dropped:,} of {rows:,} rows ({percent(dropped / rows)})"
@@ -55,10 +59,12 @@ def summary_lines(inputs: Inputs, encoder: TableEncoder, result: FilterResult) -
         counts = sorted(class_counts(inputs, result), key=lambda count: -count.dropped)
         by_class = [f"{shorten(c.label)!r}: {c.dropped:,} of {c.rows:,}" for c in counts]
         lines += [f"  Dropped by class: {_first(by_class)}"] if counts else []
-        lines.append(f"  Clean rows lost, estimated: up to {percent(result.clean_loss)}")
+        lines.append(f"  Clean rows lost, estimated: {percent(result.clean_loss)}")
     if result.verdict != "clean":
         ratio = result.contamination_ratio
         lines.append(f"  Contamination: {percent(1 - 1 / ratio)} of the rows (Q = {ratio:.2f})")
+    if result.degree == 0:
+        lines.append("  The certificate has degree 0, and so proves nothing about the columns.")
     if unused := unused_columns(inputs, encoder):
         lines.append(f"  Not used: {_first([f'{name!r} ({why})' for name, why in unused.items()])}")
     if encoder.projected_:

@@ -60,7 +60,7 @@ def verify_files(certificate: Path | str, train: Path | str, reference: Path | s
         _check_input(inputs.table, stored),
         _check_reference(inputs, stored),
     ]
-    notes = []
+    notes: list[str] = []
     if header["verdict"] == "inseparable":
         notes.append("The filter could not separate the poison, so the kept rows still hold some.")
     if weight.shape == (len(inputs.table),):
@@ -127,6 +127,8 @@ def _check_moments(inputs: Inputs, stored: Archive, notes: list[str]) -> Check:
             "This reference gives another encoding than the stored one (written by polysieve "
             f"{stored.header['written_by']}). The bound was checked under the stored one."
         )
+    if certificate.basis.degree == 0:
+        notes.append("The certificate has degree 0, and so proves nothing about the columns.")
     found = verify_certificate(certificate, encoded, reference, weight[inputs.labelled])
     if not found.valid:
         return Check(

@@ -9,6 +9,7 @@ from polysieve.tabular.table import shorten
 
 _BINS = 24
 _MOST_CATEGORIES = 8
+_TOWERING = 5
 _HEAVY_TAIL = 15
 EMPTY = "(empty)"
 
@@ -26,8 +27,15 @@ class Chart:
     cut: float | None = None  # position in bars
 
     @property
+    def heights(self) -> np.ndarray:
+        return np.maximum(self.others + self.dropped, self.reference)
+
+    @property
     def top(self) -> float:
-        return float(max((self.others + self.dropped).max(), self.reference.max(), 1))
+        """The axis ends below one towering bar, such as the zeros of a count."""
+        *_, second, first = np.sort([0, 1, *self.heights])
+        towering = first > _TOWERING * second and not self.categorical
+        return float(np.ceil(1.3 * second) if towering else first)
 
 
 def number(value: float) -> str:

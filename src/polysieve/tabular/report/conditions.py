@@ -1,4 +1,4 @@
-"""Say in the user's columns what sets some rows apart from the reference."""
+"""The one condition on one column that best tells some rows from the reference."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,113 +9,81 @@ import pandas as pd
 from polysieve.tabular.report.charts import EMPTY
 from polysieve.tabular.table import shorten
 
-_SAMPLE_ROWS = 2_000
-_MOST_SEARCHED = 30
-_MOST_CONDITIONS = 4
 _MOST_LEVELS = 4
+_FEW_ROWS = 8
 _STEPS = np.linspace(0, 1, 41)
+
+# Rates a condition by the shares of the rows and of the reference that meet it.
+Merit = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 
 @dataclass(frozen=True)
 class Condition:
+    merit: float
     column: str
     text: str  # follows the column's name: "is between 3 and 5"
-    holds: Callable[[pd.Series], np.ndarray]
+    test: Callable[[np.ndarray], np.ndarray]
 
 
-@dataclass(frozen=True)
-class Description:
-    """A rule that summarises a cut, and the shares of its rows and of the reference that obey."""
-
-    conditions: list[Condition]
-    dropped_share: float
-    reference_share: float
-    columns: list[str]  # the most telling first
-
-
-def describe(dropped: pd.DataFrame, reference: pd.DataFrame) -> Description:
-    """Greedily add the condition that best tells the rows still covered from the reference."""
-    inside, outside = _sample(dropped), _sample(reference)
-    names = _promising_columns(inside, outside)
-    inside, outside = inside[names], outside[names]
-    conditions: list[Condition] = []
-    ranked: list[str] = []
-    while names and len(conditions) < _MOST_CONDITIONS and len(outside):
-        found = {name: _best_condition(name, inside[name], outside[name]) for name in names}
-        order = sorted(names, key=lambda name: -found[name][0])
-        ranked = ranked or order
-        gain, best = found[order[0]]
-        hit, false_hit = best.holds(inside[best.column]), best.holds(outside[best.column])
-        # A later condition must leave most of the rows covered, or it describes only a part.
-        if gain < 0.25 or (conditions and hit.mean() < 0.85):
-            break
-        conditions.append(best)
-        names.remove(best.column)
-        inside, outside = inside[hit], outside[false_hit]
-        if len(outside) < 0.005 * min(len(reference), _SAMPLE_ROWS):
-            break
-    shares = [
-        float(np.all([c.holds(frame[c.column]) for c in conditions], axis=0).mean())
-        for frame in (dropped, reference)
-    ]
-    columns = list(dict.fromkeys([*(condition.column for condition in conditions), *ranked]))
-    return Description(conditions, shares[0], shares[1], columns)
+def best_condition(name: str, rows: np.ndarray, reference: np.ndarray, merit: Merit) -> Condition:
+    if rows.dtype.kind != "f":
+        return _best_levels(name, rows, reference, merit)
+    gaps = merit(np.isnan(rows).mean(), np.isnan(reference).mean())
+    empty = Condition(float(gaps), name, "is empty", np.isnan)
+    if np.isnan(rows).all():
+        return empty
+    return max(_best_range(name, rows, reference, merit), empty, key=lambda c: c.merit)
 
 
-def _sample(frame: pd.DataFrame) -> pd.DataFrame:
-    return frame if len(frame) <= _SAMPLE_ROWS else frame.sample(_SAMPLE_ROWS, random_state=0)
+def _best_range(name: str, rows: np.ndarray, reference: np.ndarray, merit: Merit) -> Condition:
+    numbers, usual = np.sort(rows[~np.isnan(rows)]), np.sort(reference[~np.isnan(reference)])
+    quantiles = numbers[np.rint(_STEPS * (len(numbers) - 1)).astype(int)]
+    marks = np.unique([-np.inf, *quantiles, np.inf])
 
+    def shares(ordered: np.ndarray, total: int) -> np.ndarray:
+        below, through = ordered.searchsorted(marks), ordered.searchsorted(marks, "right")
+        return np.triu(through[None, :] - below[:, None]) / total
 
-def _promising_columns(inside: pd.DataFrame, outside: pd.DataFrame) -> list[str]:
-    """In a wide table, the columns whose rows fall most unevenly about the reference's range."""
-    numeric = inside.select_dtypes("number").columns
-    if len(numeric) <= _MOST_SEARCHED:
-        return list(inside.columns)
-    rows, reference = inside[numeric].to_numpy(), outside[numeric].to_numpy()[:500]
-    marks = np.sort(reference, axis=0)[(np.array([0.02, 0.5, 0.98]) * len(reference)).astype(int)]
-    gaps = [
-        np.abs(compare(rows, mark).mean(axis=0) - compare(reference, mark).mean(axis=0))
-        for mark in marks
-        for compare in (np.less, np.greater)
-    ]
-    weak = numeric[np.argsort(-np.max(gaps, axis=0), kind="stable")[_MOST_SEARCHED:]]
-    return list(inside.columns.difference(weak, sort=False))
-
-
-def _best_condition(name: str, inside: pd.Series, outside: pd.Series) -> tuple[float, Condition]:
-    """The condition on one column with the largest difference between the two shares."""
-    if inside.dtype.kind != "f":
-        return _best_levels(name, inside, outside)
-    empty = inside.isna().mean() - outside.isna().mean()
-    rows, reference = np.sort(inside.dropna()), np.sort(outside.dropna())
-    if not len(rows) or empty > 0.5:
-        return empty, Condition(name, "is empty", lambda cells: cells.isna().to_numpy())
-    marks = np.unique(np.quantile(rows, _STEPS, method="nearest"))
-    below, through = (
-        rows.searchsorted(marks, side) / len(inside)
-        - reference.searchsorted(marks, side) / len(outside)
-        for side in ("left", "right")
-    )
-    gains = np.triu(through[None, :] - below[:, None])
-    first, last = np.unravel_index(gains.argmax(), gains.shape)
-    low, high = marks[first], marks[last]
-    if low == high:
-        text = f"is {low:,.6g}"
-    elif last == len(marks) - 1 and not (reference > high).any():
-        text, high = f"is at least {low:,.6g}", np.inf
-    elif first == 0 and not (reference < low).any():
-        text, low = f"is at most {high:,.6g}", -np.inf
+    merits = merit(shares(numbers, len(rows)), shares(usual, len(reference)))
+    # Open ranges win ties. A closed one needs more rows, since any few values lie in some gap.
+    merits[1:-1, 1:-1] *= 0.999 if len(rows) >= _FEW_ROWS else 0
+    first, last = np.unravel_index(merits.argmax(), merits.shape)
+    low, high = float(marks[first]), float(marks[last])
+    met = numbers[(numbers >= low) & (numbers <= high)]
+    if low == high or (len(met) >= _FEW_ROWS and met[0] == met[-1]):
+        low = high = float(met[0]) if len(met) else low
+        text = f"is {_exact(low)}" if np.isfinite(low) else "is not a finite number"
+    elif high == np.inf:
+        text = f"is at least {_exact(low)}" if low > -np.inf else "is not empty"
     else:
-        text = f"is between {low:,.6g} and {high:,.6g}"
-    return gains.max(), Condition(name, text, lambda cells: cells.between(low, high).to_numpy())
+        text = f"is between {_exact(low)} and" if low > -np.inf else "is at most"
+        text += f" {_exact(high)}"
+    best = merits.max() * (1 + 1e-3 * _remoteness(low, high, usual))
+    return Condition(best, name, text, lambda cells: (cells >= low) & (cells <= high))
 
 
-def _best_levels(name: str, inside: pd.Series, outside: pd.Series) -> tuple[float, Condition]:
-    rows, reference = (
-        part.fillna(EMPTY).value_counts(normalize=True) for part in (inside, outside)
+def _remoteness(low: float, high: float, usual: np.ndarray) -> float:
+    """From 0 to 1, how far a range lies outside the reference's. It breaks ties between columns."""
+    if not len(usual):
+        return 0.0
+    least, most = float(usual[0]), float(usual[-1])
+    gap = max(low - most, least - high)
+    return 1 / (1 + (most - least) / gap) if gap > 0 and most - least < np.inf else 0.0
+
+
+def _exact(value: float) -> str:
+    return f"{value:,.0f}" if 1e5 <= abs(value) < 1e15 else f"{value:,.6g}"
+
+
+def _best_levels(name: str, rows: np.ndarray, reference: np.ndarray, merit: Merit) -> Condition:
+    codes, levels = pd.factorize(np.concatenate([rows, reference]))
+    inside, outside = (
+        np.bincount(part, minlength=len(levels)) / len(part)
+        for part in np.split(codes, [len(rows)])
     )
-    excess = rows.sub(reference, fill_value=0).nlargest(_MOST_LEVELS)
-    excess = excess[: max((excess > 0.02).sum(), 1)]
-    levels = excess.index.tolist()
-    text = "is " + " or ".join("empty" if v == EMPTY else f"“{shorten(v, 40)}”" for v in levels)
-    return excess.sum(), Condition(name, text, lambda c: c.fillna(EMPTY).isin(levels).to_numpy())
+    order = np.argsort(-merit(inside, outside), kind="stable")[:_MOST_LEVELS]
+    order = order[: max(np.count_nonzero(inside[order] > np.maximum(outside[order], 0.03)), 1)]
+    merits = merit(inside[order].cumsum(), outside[order].cumsum())
+    chosen = levels[order[: merits.argmax() + 1]]
+    text = " or ".join("empty" if v == EMPTY else f"“{shorten(v, 40)}”" for v in chosen)
+    return Condition(merits.max(), name, f"is {text}", lambda cells: np.isin(cells, chosen))

@@ -13,13 +13,29 @@ from polysieve.tabular.csv_writer import as_text
 from polysieve.tabular.inputs import Inputs
 from polysieve.tabular.outputs import clean_name
 from polysieve.tabular.report.charts import Chart, category_chart, number, number_chart
-from polysieve.tabular.report.conditions import Description, describe
-from polysieve.tabular.summary import class_counts, headline, percent, unused_columns
+from polysieve.tabular.report.groups import Group, find_groups
+from polysieve.tabular.summary import class_counts, counted, headline, percent, unused_columns
 from polysieve.tabular.table import shorten
 
-_COLUMN_CHARTS = 2
-_EXAMPLE_ROWS = 5
+_EXAMPLE_ROWS = 6
 _EXAMPLE_COLUMNS = 5
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("polysieve.tabular.report", "."),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_TEMPLATES.filters.update(count=counted, percent=percent, number=number, short=shorten)
+
+
+@dataclass(frozen=True)
+class Finding:
+    group: Group
+    reference_share: float
+    kept_alike: int
+    label: str | None  # the commonest among the group's rows
+    label_share: float
 
 
 @dataclass(frozen=True)
@@ -27,24 +43,18 @@ class Cut:
     number: int
     round: Round
     reasons: list[tuple[str, int]]
-    description: Description
+    findings: list[Finding]
+    ungrouped: int
+    columns: list[str]
     charts: list[Chart]
     example_names: list[str]
     examples: list[list[str]]
 
 
 def render_report(inputs: Inputs, sieve: PolynomialFilter, result: FilterResult) -> str:
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("polysieve.tabular.report", "."),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters.update(count="{:,}".format, percent=percent, number=number, short=shorten)
     certificate, kept = result.certificate, int(result.keep.sum())
     rounds = enumerate(result.rounds, start=1)
-    return environment.get_template("page.html").render(
+    return _TEMPLATES.get_template("page.html").render(
         inputs=inputs,
         result=result,
         headline=headline(result),
@@ -63,27 +73,50 @@ def render_report(inputs: Inputs, sieve: PolynomialFilter, result: FilterResult)
 
 
 def _cut(inputs: Inputs, result: FilterResult, position: int, cut: Round) -> Cut:
-    X, X_ref = inputs.X, inputs.X_ref
-    description = describe(X.iloc[cut.removed], X_ref)
-    kept = np.flatnonzero(result.keep)
-    parts = [kept, cut.removed]
-    scores = [cut.scores[rows] for rows in parts]
-    charts = [
-        number_chart("the cut's score", [*scores, cut.reference_scores], len(kept), cut.threshold)
+    groups, columns = find_groups(inputs.X.iloc[cut.removed], inputs.X_ref)
+    members = [cut.removed[group.rows] for group in groups]
+    rest = np.setdiff1d(cut.removed, np.concatenate([[], *members]))
+    # A few of the most suspicious rows of each group.
+    each = max(_EXAMPLE_ROWS // max(len(groups), 1), 2)
+    chosen = [
+        rows[np.argsort(-result.suspicion[rows], kind="stable")[:each]]
+        for rows in members or [rest]
     ]
-    for name in description.columns[:_COLUMN_CHARTS]:
-        cells = [*(X[name].iloc[rows] for rows in parts), X_ref[name]]
-        if X[name].dtype.kind == "f":
-            charts.append(number_chart(name, [part.to_numpy() for part in cells], len(kept)))
-        else:
-            charts.append(category_chart(name, cells, len(kept)))
-
-    ranked = cut.removed[np.argsort(-result.suspicion[cut.removed], kind="stable")]
-    # Spread over the ranking, since the most suspicious rows tend to be alike.
-    shown = np.flatnonzero(inputs.labelled)[ranked[:: -(-len(ranked) // _EXAMPLE_ROWS)]]
+    shown = np.flatnonzero(inputs.labelled)[np.concatenate(chosen)]
     names = [name for name in (inputs.schema.id, inputs.schema.label) if name]
-    names += description.columns[:_EXAMPLE_COLUMNS]
-    columns = [as_text(inputs.table.column(name).take(shown)).to_pylist() for name in names]
-    examples = [list(row) for row in zip(map(str, shown + 1), *columns, strict=True)]
-    reasons = Counter(result.reason[cut.removed].tolist()).most_common(3)
-    return Cut(position, cut, reasons, description, [*charts[1:], charts[0]], names, examples)
+    names += columns[:_EXAMPLE_COLUMNS]
+    cells = [as_text(inputs.table.column(name).take(shown)).to_pylist() for name in names]
+    return Cut(
+        number=position,
+        round=cut,
+        reasons=Counter(result.reason[cut.removed].tolist()).most_common(3),
+        findings=[_finding(inputs, result, cut, group) for group in groups],
+        ungrouped=len(rest),
+        columns=columns,
+        charts=_charts(inputs, result, cut, columns[: 2 if len(groups) <= 2 else 5]),
+        example_names=names,
+        examples=[list(row) for row in zip(map(str, shown + 1), *cells, strict=True)],
+    )
+
+
+def _finding(inputs: Inputs, result: FilterResult, cut: Round, group: Group) -> Finding:
+    label, count = None, 0
+    if inputs.y is not None:
+        label, count = Counter(inputs.y[cut.removed[group.rows]].tolist()).most_common(1)[0]
+    kept_alike = int((group.matches(inputs.X) & result.keep).sum())
+    share = group.matches(inputs.X_ref).mean()
+    return Finding(group, share, kept_alike, label, count / len(group.rows))
+
+
+def _charts(inputs: Inputs, result: FilterResult, cut: Round, columns: list[str]) -> list[Chart]:
+    kept = np.flatnonzero(result.keep)
+    parts, clean_rows = [kept, cut.removed], result.certificate.m
+    charts = []
+    for name in columns:
+        cells = [*(inputs.X[name].iloc[rows] for rows in parts), inputs.X_ref[name]]
+        if cells[0].dtype.kind == "f":
+            charts.append(number_chart(name, [part.to_numpy() for part in cells], clean_rows))
+        else:
+            charts.append(category_chart(name, cells, clean_rows))
+    scores = [*(cut.scores[rows] for rows in parts), cut.reference_scores]
+    return [*charts, number_chart("The cut's score", scores, clean_rows, cut.threshold)]

@@ -1,0 +1,133 @@
+"""Help, exit codes, progress, the tester's verdicts and the safety of outputs."""
+
+import logging
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from polysieve.cli import main
+from polysieve.commands import progress
+from polysieve.polynomials.marginals import MARGINALS
+from polysieve.tabular import results
+
+RESULTS = ["certificate.npz", "clean.csv", "report.html", "rows.csv"]
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in sorted(folder.iterdir())}
+
+
+def test_help_imports_nothing_heavy():
+    script = (
+        "import sys; from polysieve.cli import main; main(['clean', '--help']); "
+        "sys.exit(bool({'numpy', 'pandas', 'pyarrow'} & set(sys.modules)))"
+    )
+    shown = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, check=True
+    )
+    assert all(name in shown.stdout for name in [*MARGINALS, "--encoding", "example:"])
+
+
+def test_usage_errors_are_one_line(bench, baseline, reference):
+    assert "exit codes" in bench.run().out
+    bench.run("clean", "train.csv").assert_error("--reference", "--help")
+    bench.clean(Path("absent.csv"), reference).assert_error("absent.csv: no such file")
+    bench.clean(baseline.train, reference, "--degree", "0").assert_error("at least 1")
+    bench.clean(baseline.train, reference, "--label", "lable").assert_error("Did you mean 'label'")
+
+
+def test_tables_passes_its_arguments_on(monkeypatch):
+    seen = []
+    monkeypatch.setattr("polysieve.experiments.launch.run_workflow", lambda a: seen.append(a) or 5)
+    assert (main(["tables", "--cores", "2", "--help"]), seen) == (5, [["--cores", "2", "--help"]])
+
+
+def test_progress_shows_the_latest_step(monkeypatch):
+    shown, done = [], threading.Event()
+    monkeypatch.setattr(progress, "SILENT_SECONDS", 0.01)
+
+    def record(line, **_):
+        if "Reading" in line:
+            shown.append(line)
+            done.set()
+
+    monkeypatch.setattr(progress, "print", record, raising=False)
+    with progress.progress(quiet=False):
+        logging.getLogger("polysieve.tabular").info("Reading %s", "big.csv")
+        done.wait(30)
+    assert shown[0].endswith("s] Reading big.csv")
+
+
+def test_earlier_results_stay_unless_asked(bench, baseline, draw, model):
+    out = bench.fresh("out")
+    out.mkdir()
+    (out / "notes.txt").write_text("mine")
+    assert bench.command("clean", baseline.train, baseline.reference, target=out).code == 0
+    before = contents(out)
+    assert list(before) == sorted([*RESULTS, "notes.txt"])
+    other = draw(300, 11)
+    bench.command("clean", other, baseline.reference, target=out).assert_error("--overwrite")
+    bench.command("fit", other, baseline.reference, target=model).assert_error("--overwrite")
+    again = bench.command("clean", out / "clean.csv", baseline.reference, "--overwrite", target=out)
+    again.assert_error("an input of this run")
+    assert contents(out) == before
+    assert (
+        len(bench.command("clean", other, baseline.reference, "--overwrite", target=out).rows)
+        == 300
+    )
+    assert (out / "notes.txt").read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    ("death", "code"),
+    [(OSError(28, "No space left"), 2), (KeyboardInterrupt(), 130), (KeyError(), 3)],
+)
+def test_a_run_that_dies_leaves_the_folder_as_it_was(bench, baseline, monkeypatch, death, code):
+    def die(*_):
+        raise death
+
+    out = bench.fresh("out")
+    out.mkdir()
+    (out / "rows.csv").write_text("earlier")
+    monkeypatch.setattr(results, "save_archive", die)
+    outcome = bench.command("clean", baseline.train, baseline.reference, "--overwrite", target=out)
+    assert (outcome.code, contents(out)) == (code, {"rows.csv": b"earlier"})
+
+
+def test_poison_everywhere_is_a_rejection_with_a_report(bench, train, reference):
+    outcome = bench.clean(train.assign(price=train.price + 1e5), reference)
+    assert outcome.code == 1
+    assert "Not cleaned" in outcome.out
+    assert "Do not treat clean.csv as clean" in outcome.report
+
+
+def test_the_label_is_optional(bench, train, reference, poisoned):
+    files = bench.save(train, "train.csv"), "--reference", bench.save(reference, "ref.csv")
+    out = bench.fresh("out")
+    bench.run("clean", *files, "--out", out).assert_error("'label'", "--label")
+    assert bench.run("clean", *files, "--out", out, "--ignore", "label").code == 0
+    assert ((pd.read_csv(out / "rows.csv").weight == 0) == poisoned).mean() > 0.97
+    assert bench.run("verify", out, *files).code == 0
+
+
+@pytest.mark.parametrize(("share", "code"), [(0, 0), (0.08, 0), (0.25, 1)])
+def test_verdicts_on_a_real_table(bench, share, code):
+    adult = pd.read_csv(Path(__file__).parents[2] / "resources/adult.csv.gz", nrows=3000)
+    data, reference = adult[:1500].copy(), adult[1500:]
+    data.iloc[: int(share * 1500), data.columns.get_loc("hours_per_week")] = 77
+    outcome = bench.command("test", data, reference, "--tau", 0.1)
+    assert (outcome.code, outcome.out.split(":")[0]) == (code, ["ACCEPT", "REJECT"][code])
+
+
+@pytest.mark.parametrize("method", ["contrast", "paper"])
+@pytest.mark.parametrize(("share", "code"), [(0.05, 0), (0.4, 1)])
+def test_verdicts_against_a_marginal(bench, method, share, code):
+    points = np.random.default_rng(0).normal(size=(1000, 3))
+    points[: int(share * 1000)] += 12
+    data = pd.DataFrame(points, columns=list("abc")).assign(label="one class is fine")
+    assert bench.command("test", data, "gaussian", "--method", method).code == code
