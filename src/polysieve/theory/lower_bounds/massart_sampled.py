@@ -1,4 +1,4 @@
-"""What samples of the Massart construction show: the noise, the learners and the filter.
+"""What samples of the Massart construction show: the noise and the learners.
 
 These rows illustrate the statistical-query bound and do not prove it: they try a few learners,
 in a dimension small enough that a search over directions would succeed.
@@ -12,8 +12,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from polysieve.filtering.iterative import iterative_filter
-from polysieve.learners.paper import TolerantTesterLearner
 from polysieve.simulation.geometric import directions
 from polysieve.simulation.streams import stream
 from polysieve.theory.lower_bounds.massart_exact import massart_section
@@ -23,11 +21,10 @@ from polysieve.theory.massart.embedding import EmbeddedHalfspace
 from polysieve.theory.massart.exact import ExactConstruction
 from polysieve.theory.massart.learners import blind_learners, histogram, tilt
 
-Sampler = Callable[[int, np.ndarray, np.random.Generator], tuple[np.ndarray, np.ndarray]]
-
-# Shifts that leave B's moments far from the Gaussian's: enough for a learner, and for the filter.
-_LEARNABLE_SHIFT, _DETECTABLE_SHIFT = 1.25, 3.0
-_FILTER_R, _FILTER_EPSILON, _TESTER_TAU = 2, 0.1, 0.05
+# This leaves B's moments far enough from the Gaussian's for a blind learner.
+_LEARNABLE_SHIFT = 1.25
+# The outermost bins hold too few rows for a sure majority, which adds about this over `rows`.
+_SPARSE_BIN_COST = 3
 
 
 def noise_rows(
@@ -62,7 +59,7 @@ def noise_rows(
             "overlap": wrong[overlapping.is_inner(position)].mean(),
         }
 
-    found = _repeat(trial, seed, seeds, "noise")
+    found = repeat(trial, seed, seeds, "noise")
     section = massart_section(construction, f"dimension={dimension}, rows={rows}")
     eta, opt, draws = construction.eta, float(exact.opt), rows * seeds
     outer_slack = sampling_slack(eta, draws * float(exact.outer_mass))
@@ -109,15 +106,15 @@ def learner_rows(
     section = massart_section(construction, f"dimension={dimension}, rows={rows}")
     eta, opt = construction.eta, float(ExactConstruction(construction).opt)
     stuck = eta - sampling_slack(eta, rows * seeds)
-    for name, errors in _repeat(partial(blind_trial, construction), seed, seeds, "blind").items():
+    for name, errors in repeat(partial(blind_trial, construction), seed, seeds, "blind").items():
         yield section.claim(f"error: {name}", errors, at_least(stuck))
-    for name, errors in _repeat(informed_trial, seed, seeds, "informed").items():
+    for name, errors in repeat(informed_trial, seed, seeds, "informed").items():
         if name == "histogram, direction known":
-            reached = at_most(opt + sampling_slack(opt, rows * seeds))
+            reached = at_most(opt + _SPARSE_BIN_COST / rows + sampling_slack(opt, rows * seeds))
             yield section.claim(f"error: {name}", errors, reached)
         else:
             yield section.context(f"error: {name}", errors)
-    for name, errors in _repeat(partial(blind_trial, broken), seed, seeds, "broken").items():
+    for name, errors in repeat(partial(blind_trial, broken), seed, seeds, "broken").items():
         quantity = f"error: {name}, teeth moved by {_LEARNABLE_SHIFT}"
         # The best linear fit in L1 is the constant +1 at this shift too, so it controls nothing.
         if name.endswith("degree 1"):
@@ -126,55 +123,8 @@ def learner_rows(
             yield section.control(quantity, errors, at_most(stuck))
 
 
-def filter_rows(
-    seed: int,
-    seeds: int,
-    dimension: int = 6,
-    rows: int = 10_000,
-    degrees: Sequence[int] = (2, 4),
-    **shape: Any,
-) -> Iterator[Row]:
-    """The filter and the tester, against a Gaussian reference.
-
-    The marginal is nearly as far from the Gaussian as total variation allows, but its low moments
-    match. The tester may accept it, since Definition 4.7 never requires a rejection.
-    """
-    construction = Construction(**shape)
-    broken = replace(construction, broken_shift=_DETECTABLE_SHIFT)
-
-    def trial(sample: Sampler, degree: int, rng: np.random.Generator) -> dict[str, float]:
-        X, y = sample(rows, directions(1, dimension, rng).ravel(), rng)
-        X_ref = rng.standard_normal(X.shape)
-        run = iterative_filter(X, X_ref, degree=degree, R=_FILTER_R, epsilon=_FILTER_EPSILON)
-        tester = TolerantTesterLearner(degree=degree, epsilon=_FILTER_EPSILON, tau=_TESTER_TAU)
-        return {"removed": 1 - run.keep.mean(), "accepted": tester.fit(X, y, X_ref).accepted_}
-
-    # Part 1 of Theorem 3.2 lets the filter take this share of a truly Gaussian sample.
-    allowance = _FILTER_EPSILON / 2 / (1 - 1 / _FILTER_R)
-    checks = (
-        ("share that the filter removes", "removed", at_most(allowance), at_least(allowance)),
-        (f"tester's acceptance at tau={_TESTER_TAU}", "accepted", at_least(0.5), at_most(0.5)),
-    )
-    for degree in degrees:
-        section = massart_section(
-            construction, f"dimension={dimension}, rows={rows}, degree={degree}"
-        )
-        hidden, null, moved = (
-            _repeat(partial(trial, sample, degree), seed, seeds, "filter")
-            for sample in (construction.sample, construction.sample_null, broken.sample)
-        )
-        for quantity, column, unseen, seen in checks:
-            yield section.claim(quantity, hidden[column], unseen)
-            yield section.context(f"{quantity}, Gaussian input", null[column])
-            control = f"{quantity}, teeth moved by {_DETECTABLE_SHIFT:g}"
-            # Below degree 4 the tester tolerates even this shift: it raises no moment by 2R.
-            if column == "accepted" and degree < 4:
-                yield section.context(control, moved[column])
-            else:
-                yield section.control(control, moved[column], seen)
-
-
-def _repeat(
+def repeat(
     trial: Callable[[np.random.Generator], dict[str, float]], seed: int, seeds: int, name: str
 ) -> pd.DataFrame:
+    """One row of measurements for each seed."""
     return pd.DataFrame(trial(stream(seed, "Massart", name, index)) for index in range(seeds))

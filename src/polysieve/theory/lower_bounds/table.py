@@ -8,7 +8,8 @@ import pandas as pd
 from polysieve.simulation.registry import look_up
 from polysieve.theory.lower_bounds.duplication import duplication_rows
 from polysieve.theory.lower_bounds.massart_exact import exact_rows, schedule_rows
-from polysieve.theory.lower_bounds.massart_sampled import filter_rows, learner_rows, noise_rows
+from polysieve.theory.lower_bounds.massart_filter import filter_rows
+from polysieve.theory.lower_bounds.massart_sampled import learner_rows, noise_rows
 from polysieve.theory.lower_bounds.mirror import mirror_rows
 from polysieve.theory.lower_bounds.monotone import monotone_rows
 from polysieve.theory.lower_bounds.rows import Row, as_table
