@@ -14,9 +14,9 @@ $(READY): pyproject.toml envs/requirements.txt
 tables: setup
 	$(BIN)/snakemake --cores 8
 
-# One process a core, each with one BLAS thread. A file's tests share fixtures, so stay together.
+# One process a core, each with one BLAS thread. tests/conftest.py makes the groups.
 test: setup
-	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup --no-loadscope-reorder
 
 test-slurm: setup
 	$(BIN)/pytest -m slurm

@@ -1,3 +1,10 @@
+# Each takes seconds, which is less than a wait in a cluster's queue.
+localrules:
+    tabulate,
+    tabulate_timings,
+    plot,
+
+
 rule tabulate:
     """Average the scenarios' measurements over seeds."""
     input:

@@ -14,13 +14,7 @@ properties:
   scenarios: {type: array, items: {$ref: "#/$defs/scenario"}}
   user_data: {type: array, items: {$ref: "#/$defs/user_data"}}
   degrees: {type: array, items: {$ref: "#/$defs/degrees"}}
-  lower_bounds:
-    type: array
-    items:
-      type: object
-      required: [construction]
-      properties:
-        construction: {type: string}
+  lower_bounds: {type: array, items: {$ref: "#/$defs/construction"}}
   constants:
     type: object
     additionalProperties: false
@@ -40,7 +34,7 @@ properties:
       dpi: {type: integer, minimum: 20, maximum: 600}
       style: {enum: [whitegrid, darkgrid, white, dark, ticks]}
       context: {enum: [paper, notebook, talk, poster]}
-      palette: {type: string}
+      palette: {enum: [colorblind, deep, muted, pastel, bright, dark, tab10, husl, Set2, Dark2]}
   memory_limit_mb: *count
   compare_tolerance: {type: number, minimum: 0}
   pathvars: {type: object}
@@ -175,6 +169,19 @@ $defs:
         additionalProperties: false
         properties:
           degree: *count
+
+  # Listed here because importing the constructions would add a second to every start.
+  construction:
+    type: object
+    required: [construction]
+    properties:
+      construction:
+        enum: [monotone, mirror, duplication, massart_exact, massart_noise, massart_learners,
+               massart_filter, massart_schedule]
+    propertyNames:
+      enum: [construction, seeds, angles, C_tau, crossings, degrees, delta, dimension, dimensions,
+             embedded_rows, epsilon, eta, half_width, inner, log_dimensions, m, noise_rates,
+             ratios, rows, spacing, trials, zeta]
 
   degrees:
     type: object

@@ -96,11 +96,11 @@ def _work(
             stage
         ]
         return feature_count(columns, 2), fits * (0.2 + 1e-6 * (rows + reference_rows) * columns)
-    degrees, passes = scenario.regression_degrees, 60 * rows
+    degrees, passes = scenario.regression_degrees, 20 * rows
     if stage == "filter":
         factor = {"4.2": 2, "A.3": 0}.get(scenario.theorem, 1)
         degrees = [factor * point["degree"] for point in grid(scenario.settings["filter"])]
-        passes = 10 * (rows + reference_rows)
+        passes = rows + reference_rows
     check_size(columns, max(degrees), binary)
     counts = [feature_count(columns, degree, binary) for degree in degrees]
     return max(counts), sum(passes * count**2 for count in counts) / FLOPS

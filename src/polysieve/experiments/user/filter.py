@@ -1,9 +1,9 @@
 """Run the default defence on the user's tables."""
 
 from polysieve.experiments.pipeline.jobs import Job, Records, timed
-from polysieve.tabular.cleaning import filter_inputs
 from polysieve.tabular.inputs import join_tables
 from polysieve.tabular.options import ReadOptions
+from polysieve.tabular.sifting import filter_inputs
 
 
 def run(job: Job, key: str) -> Records:

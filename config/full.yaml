@@ -1,0 +1,161 @@
+# The larger grid, for a cluster: snakemake --profile profiles/slurm --configfile config/full.yaml
+seeds: 20
+rows: 20000
+reference_rows: 50000
+test_rows: 20000
+memory_limit_mb: 32000
+
+scenarios:
+  - &bounded
+    name: bounded-gaussian
+    table: bounded
+    filter: {degree: [2, 3]}
+    data:
+      - {marginal: gaussian, concept: intersection, parameters: {k: 2}, dimension: 8}
+      - {marginal: gaussian, concept: intersection, parameters: {k: 4}, dimension: 8}
+      - {marginal: gaussian, concept: ptf, parameters: {degree: 2}, dimension: 8}
+      - {marginal: gaussian, concept: ptf, parameters: {degree: 3}, dimension: 8}
+    attacks:
+      - adversary: [random_flips, boundary_flips, region_flips, leverage, cluster, shell, gradient]
+        eta: [0.02, 0.05, 0.1, 0.2]
+  - <<: *bounded
+    name: bounded-convex
+    data:
+      - {marginal: gaussian, concept: [ball, ellipsoid, polytope], dimension: 8}
+  - <<: *bounded
+    name: bounded-agnostic
+    data:
+      - {marginal: gaussian, concept: [halfspace, ptf], dimension: 8, noise: [random, region], noise_rate: 0.05}
+  - <<: *bounded
+    name: bounded-cube
+    filter: {degree: 2}
+    data:
+      - {marginal: cube, concept: [intersection, ptf, majority, tribes, monotone_dnf, circuit], dimension: 14}
+  - <<: *bounded
+    name: bounded-real
+    filter: {degree: [1, 2]}
+    data:
+      - {dataset: [magic, shuttle]}
+
+  - &heavy
+    name: heavy-gaussian
+    table: heavy
+    rows: 10000
+    filter: {degree: [3, 4]}
+    data:
+      - {marginal: gaussian, concept: [halfspace_tree, intersection, halfspace_function, ptf], dimension: 8}
+    attacks:
+      - adversary: [far_correct, flood, leverage, cluster, shell, decoy]
+        Q: [2, 3, 5, 10]
+      - {adversary: [far_correct, flood], Q: [2, 5], eta: 0.05}
+  - <<: *heavy
+    name: heavy-cube
+    filter: {degree: [2, 3]}
+    data:
+      - marginal: cube
+        concept: [halfspace_tree, intersection, halfspace_function, ptf, circuit, monotone_dnf]
+        dimension: 14
+  - <<: *heavy
+    name: heavy-real
+    filter: {degree: [2, 3]}
+    data:
+      - {dataset: [magic, shuttle]}
+
+  - name: label-noise
+    table: label_noise
+    filter: {degree: [2, 3, 4]}
+    data:
+      - &noisy
+        marginal: gaussian
+        concept: [intersection, ptf]
+        dimension: 10
+        noise: [random, boundary, region]
+        noise_rate: [0.02, 0.05, 0.1, 0.2]
+      - {<<: *noisy, marginal: cube, concept: [circuit, majority, tribes, monotone_dnf], dimension: 14}
+
+  - name: testable
+    table: testable
+    filter: {degree: 4, tau: [0.05, 0.1]}
+    data:
+      - &shifted
+        marginal: [gaussian, laplace, logistic, uniform, correlated]
+        concept: halfspace_function
+        dimension: 6
+        noise: random
+        noise_rate: 0.05
+        shift: [far, cluster, tilted, truncated]
+        distance: [0, 0.05, 0.1, 0.15, 0.2, 0.3]
+      - {<<: *shifted, marginal: cube, dimension: 12, shift: [subcube, tilted]}
+
+  - name: filter-guarantee
+    table: filter_guarantee
+    filter: {degree: [1, 2, 3, 4, 6], R: [1.5, 2, 4, 8, 16, 64]}
+    regression: {degree: 1}
+    data:
+      - {marginal: [gaussian, laplace], concept: halfspace, dimension: 6}
+      - {marginal: cube, concept: halfspace, dimension: 10}
+    attacks:
+      - {adversary: leverage, eta: 0.1}
+      - {adversary: shell, Q: 2}
+
+  - name: degree-sweep
+    table: error_against_degree
+    filter: {degree: [1, 2, 3, 4, 5, 6]}
+    data:
+      - {marginal: gaussian, concept: [intersection, halfspace_tree, ellipsoid], dimension: 4}
+      - {marginal: cube, concept: [circuit, monotone_dnf], dimension: 10}
+    attacks: &leverage
+      - {adversary: leverage, eta: 0.1}
+
+  - name: dimension-sweep
+    table: cost_against_dimension
+    filter: {degree: [1, 2]}
+    data:
+      - {marginal: gaussian, concept: intersection, dimension: [4, 6, 8, 12, 16, 20]}
+      - {marginal: cube, concept: majority, dimension: [7, 9, 13, 17, 21]}
+    attacks: *leverage
+
+  - &peers
+    name: peers-flips
+    table: peers
+    rows: 8000
+    reference_rows: 8000
+    test_rows: 10000
+    data:
+      - {marginal: gaussian, concept: [ptf, intersection], dimension: 10}
+      - {marginal: cube, concept: [majority, circuit], dimension: 15}
+      - {marginal: [laplace, correlated], concept: halfspace_tree, dimension: 8}
+      - {dataset: [magic, shuttle, adult, spambase]}
+    attacks:
+      - {adversary: none}
+      - {adversary: [random_flips, boundary_flips, region_flips], eta: &rates [0.02, 0.05, 0.1, 0.2]}
+  - <<: *peers
+    name: peers-bounded
+    attacks:
+      - adversary: &changing
+          [leverage, far_correct, shell, cluster, many_clusters, flood, jittered_copies, decoy, gradient]
+        eta: *rates
+  - {<<: *peers, name: peers-heavy-2, attacks: [{adversary: *changing, Q: 2}]}
+  - {<<: *peers, name: peers-heavy-3, attacks: [{adversary: *changing, Q: 3}]}
+  - {<<: *peers, name: peers-heavy-5, attacks: [{adversary: *changing, Q: 5}]}
+  - {<<: *peers, name: peers-heavy-10, attacks: [{adversary: *changing, Q: 10}]}
+  - <<: *peers
+    name: peers-adaptive
+    attacks:
+      - {adversary: adaptive, eta: [0.05, 0.2]}
+      - {adversary: adaptive, Q: [2, 5]}
+
+lower_bounds:
+  - construction: monotone
+    dimensions: [30, 40, 50, 60]
+    trials: 2000
+    crossings: [[10, 9], [14, 46], [18, 200], [22, 970], [26, 5300]]
+  - {construction: mirror}
+  - {construction: duplication}
+  - {construction: massart_exact}
+  - {construction: massart_noise, rows: 1000000, embedded_rows: 2000}
+  - {construction: massart_learners, dimension: 8, rows: 100000}
+  - {construction: massart_filter, dimension: 8, rows: 100000}
+  - {construction: massart_schedule}
+
+constants: {degrees: [2, 4, 6, 8]}

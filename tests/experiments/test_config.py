@@ -1,0 +1,111 @@
+from inspect import signature
+from pathlib import Path
+
+import pandas as pd
+import pytest
+import yaml
+
+from polysieve.experiments.pipeline.catalogue import CLAIMS, Catalogue
+from polysieve.experiments.pipeline.checks import checked_scenarios
+from polysieve.experiments.pipeline.config import SCHEMA, load_config
+from polysieve.experiments.pipeline.plan import grid
+from polysieve.experiments.pipeline.sizing import needs
+from polysieve.experiments.tables.stated import with_class
+from polysieve.theory.lower_bounds.table import CONSTRUCTIONS
+from polysieve.theory.stated_bounds import stated_bounds
+
+ROOT = Path(__file__).parents[2]
+DATA = {"marginal": "gaussian", "concept": "halfspace", "dimension": 3}
+
+
+def scenario(data=(), attack=(), **changes):
+    attacks = [{"adversary": "cluster", "eta": 0.1, **dict(attack)}]
+    entry = {"name": "one", "table": "bounded", "data": [DATA | dict(data)], "attacks": attacks}
+    return {"scenarios": [entry | changes], "degrees": []}
+
+
+def load(overlay):
+    config = load_config(ROOT, overlay)
+    return config, checked_scenarios(config)
+
+
+def shipped(name):
+    return load(yaml.safe_load((ROOT / f"config/{name}.yaml").read_text(encoding="utf-8")))
+
+
+@pytest.mark.parametrize("name", ["config", "small", "full"])
+def test_each_shipped_configuration_is_valid_and_gives_every_table(name):
+    config, scenarios = shipped(name)
+    assert Catalogue(scenarios.values(), config).names == list(CLAIMS)
+
+
+@pytest.mark.parametrize("name", ["config", "full"])
+def test_every_row_of_the_papers_tables_has_a_scenario(name):
+    runs = pd.DataFrame(
+        {"table": entry.table, **data}
+        for entry in shipped(name)[1].values()
+        for data in grid(*entry.settings["data"])
+        if "concept" in data
+    )
+    keys = ["table", "concept_class", "marginal"]
+    stated = stated_bounds().query("table in ['bounded', 'heavy', 'label_noise']")
+    wanted, run = (set(frame[keys].itertuples(index=False)) for frame in (stated, with_class(runs)))
+    assert wanted - run == set()
+
+
+@pytest.mark.parametrize(
+    ("overlay", "words"),
+    [
+        ({"seedz": 3}, "seedz"),
+        ({"seeds": 0}, "seeds"),
+        ({"filter": {"solver": "slow"}}, "filter.solver"),
+        ({"filter": {"epsilon": 0.3}}, "filter.epsilon"),
+        ({"peers": {"defences": ["magic"]}}, "peers.defences"),
+        ({"plot": {"palette": "no such"}}, "plot.palette"),
+        ({"lower_bounds": [{"construction": "nope"}]}, r"lower_bounds\[0\].construction"),
+        (scenario(data={"dimension": [3, 0]}), r"scenarios\[0\].data\[0\].dimension\[1\]"),
+        (scenario(data={"concept": "halfspaces"}), r"data\[0\].concept.*Choose one of"),
+        (scenario(data={"parameters": {"k": 2}}), r"data\[0\].parameters"),
+        (scenario(data={"noise": "random"}), "noise_rate"),
+        (scenario(data={"marginal": "cube", "shift": "far", "distance": 0.1}), r"data\[0\].shift"),
+        (scenario(attack={"eta": 1.5}), r"attacks\[0\].eta"),
+        (scenario(attack={"Q": 2}), r"attacks\[0\].Q"),
+        (scenario(attack={"adversary": "adaptive"}), "scenario of its own"),
+        (scenario(attacks=[{"adversary": "shell"}]), "no budget"),
+        (scenario(table="testable"), "not attacks"),
+        (scenario(name="../up"), r"scenarios\[0\].name"),
+        (scenario(rows=10**9), "'one'.*memory_limit_mb"),
+        (scenario(data={"dimension": 200}), "'one'.*features"),
+        ({"scenarios": scenario()["scenarios"] * 2}, "used twice"),
+        (
+            {"user_data": [{"name": "a", "train": "absent.csv", "reference": "b", "label": "y"}]},
+            r"user_data\[0\].train",
+        ),
+    ],
+)
+def test_a_bad_configuration_is_refused_by_key(overlay, words):
+    with pytest.raises(ValueError, match=words):
+        load({"degrees": [], **overlay})
+
+
+def test_the_schema_names_every_construction_and_its_options():
+    schema = yaml.safe_load((ROOT / SCHEMA).read_text(encoding="utf-8"))["$defs"]["construction"]
+    assert schema["properties"]["construction"]["enum"] == list(CONSTRUCTIONS)
+    options = {name for make in CONSTRUCTIONS.values() for name in signature(make).parameters}
+    assert options - {"seed", "shape"} <= set(schema["propertyNames"]["enum"])
+
+
+def test_numbers_that_arrive_as_text_are_read_but_names_are_not():
+    config, scenarios = load(scenario(name="007") | {"rows": "1e3", "filter": {"epsilon": "0.05"}})
+    assert (config["rows"], config["filter"]["epsilon"], config["filter"]["R"]) == (1000, 0.05, 2)
+    assert list(scenarios) == ["007"]
+
+
+def test_resources_grow_with_the_problem():
+    small, large = (
+        needs(load(scenario(data={"dimension": d}, rows=rows, seeds=20))[1]["one"], "filter", 7000)
+        for d, rows in ((3, 1000), (12, 200_000))
+    )
+    assert small.processes == 1
+    assert all(more > less for more, less in zip(large, small, strict=True))
+    assert large.mem_mb <= 7000
