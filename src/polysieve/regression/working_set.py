@@ -20,7 +20,7 @@ _BUDGET = 10
 def solve(matrix: Conditioned, y: np.ndarray, tolerance: float, noise: float) -> Solution:
     """Minimise Σ|y - A @ coef| to a gap of `tolerance` times the objective, plus `noise`."""
     rows, size = matrix.rows.rows, matrix.rows.size
-    zone_size = int(max(2.5 * size, np.sqrt(rows * size) / 4, 100))
+    zone_size = int(max(2.5 * size, np.sqrt(rows * size) / 2, 100))
     drift = tolerance * np.sqrt(np.diag(matrix.gram) * rows) / size
     most_rows = max(STORED_ENTRIES // size, 2 * zone_size)
     iterations, budget = 0, _BUDGET * rows
@@ -41,6 +41,8 @@ def solve(matrix: Conditioned, y: np.ndarray, tolerance: float, noise: float) ->
             if not len(unsettled) or len(unsettled) > room > 6 * zone_size:
                 break
             active[unsettled[np.argsort(-excess[unsettled])[:room]]] = True
+            if not solution.converged:
+                active |= _least_settled(fit, min(2 * room, rows - 1), rng)
         if budget <= 0:
             break
 
@@ -68,7 +70,7 @@ def _solve_on(
     rows = StoredRows(np.vstack([matrix.rows.take(index), matrix.rows.moments(frozen)]))
     y = np.append(fit.residual[index], frozen @ fit.residual)
     barrier = 0.3 * np.append(fit.width[index], fit.width.mean())
-    reduced = interior_point(rows, single_precision(rows), y, barrier, accuracy, patience=4)
+    reduced = interior_point(rows, single_precision(rows), y, barrier, accuracy, patience=6)
 
     residual = fit.residual - matrix.rows.values(reduced.coef)
     excess = np.abs(residual) - frozen * residual
