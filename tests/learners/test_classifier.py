@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import sklearn
+from scipy import sparse
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
@@ -153,3 +154,15 @@ def test_the_polynomial_model_round_trips_through_plain_arrays():
     np.testing.assert_array_equal(loaded.predict(X), model.predict(X))
     with pytest.raises(ValueError, match="Only the default"):
         FilteredClassifier(LinearSVC()).fit(*draw(0), X_ref=REFERENCE).to_arrays()
+
+
+def test_sparse_input_reaches_an_estimator_that_needs_it_dense():
+    X, y = draw(0)
+    model = FilteredClassifier(HistGradientBoostingClassifier(max_iter=20))
+    model.fit(sparse.csr_matrix(X), y, X_ref=sparse.csr_matrix(REFERENCE))
+    assert model.score(sparse.csr_matrix(X), y) > 0.95
+
+
+def test_a_quantity_given_as_labels_is_refused():
+    with pytest.raises(ValueError, match="2,000 classes; the limit"):
+        FilteredClassifier().fit(np.ones((2000, 3)), np.arange(2000), X_ref=REFERENCE)

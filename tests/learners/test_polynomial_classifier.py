@@ -115,3 +115,9 @@ def test_a_long_table_with_a_rare_class_is_learned_from_a_sample():
 def test_refusals(degree, labels, message):
     with pytest.raises(ValueError, match=message):
         PolynomialClassifier(degree).fit(gaussian(20), labels)
+
+
+def test_more_terms_than_rows_are_not_memorised():
+    X = gaussian(2200, 20)
+    flipped = (X[:200, 0] > 0) ^ (np.arange(200) < 20)
+    assert PolynomialClassifier(2).fit(X[:200], flipped).score(X[200:], X[200:, 0] > 0) > 0.85

@@ -71,10 +71,10 @@ def test_selection_finds_a_parity_and_adds_next_to_nothing_to_noise():
 @pytest.mark.parametrize("seed", range(12))
 def test_the_result_never_errs_more_than_l1_regression(seed):
     rng = np.random.default_rng(seed)
-    X = rng.normal(size=(60, 3))
-    sample = labelled(X, X[:, 0] * X[:, 1] + seed / 4 * rng.normal(size=60) > 0.3)
+    X = rng.normal(size=(100, 3))
+    sample = labelled(X, X[:, 0] * X[:, 1] + seed / 4 * rng.normal(size=100) > 0.3)
     fit = fit_refined_l1(sample, 2)
-    features = evaluate_terms(terms_from_array(fit.terms), sample.variables).T
+    features = evaluate_terms(terms_from_array(fit.terms), sample.variables.astype(float)).T
     y = np.where(sample.positive, 1.0, -1.0)
     score = features @ l1_regression(features, y, tolerance=1e-3).coef
     plain = ((score >= optimal_threshold(score, y)) != sample.positive).sum()

@@ -76,7 +76,14 @@ def take_columns(table: Table, positions: np.ndarray) -> Table:
 
 
 def dense(matrix: Matrix) -> np.ndarray:
-    return matrix.toarray() if sparse.issparse(matrix) else matrix
+    if not sparse.issparse(matrix):
+        return matrix
+    if matrix.shape[0] * matrix.shape[1] > MAX_CELLS:
+        raise ValueError(
+            f"A sparse matrix of shape {matrix.shape} is too large to make dense; the limit is "
+            f"{MAX_CELLS:,} cells. Use an estimator that takes sparse input."
+        )
+    return matrix.toarray()
 
 
 def select_named(table: Table, names: Sequence[str], role: str, other: str) -> Table:
@@ -105,8 +112,8 @@ def match_reference(X_ref: Any, X: Any, y: Any = None) -> Table:
                 f"The input has {table.shape[1]} columns and the reference has "
                 f"{reference.shape[1]}. Give both the same feature columns."
             )
-        if has_names(table) and not sparse.issparse(reference):
-            return pd.DataFrame(reference).set_axis(table.columns, axis="columns")
+        if has_names(table):
+            return pd.DataFrame(dense(reference)).set_axis(table.columns, axis="columns")
         return reference
     names = column_names(table)
     extra, label = _features_not_in(reference, names), getattr(y, "name", None)

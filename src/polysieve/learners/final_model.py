@@ -33,13 +33,15 @@ def fit_final_model(
         model.fit(in_view(view, model, encoder, table), labels, **params)
         return model, view
 
+    def numeric_view() -> View:
+        return "numbers" if _is_plain(in_view("numbers", estimator, encoder, table)) else "encoded"
+
     if isinstance(encode, bool):
         return fitted("encoded" if encode else "table")
     if encode != "auto":
         raise ValueError(f'encode must be "auto", True or False, not {encode!r}')
-    plain = _is_plain(in_view("numbers", estimator, encoder, table))
     if not _preprocesses(estimator):
-        return fitted("numbers" if plain else "encoded")
+        return fitted(numeric_view())
     try:
         return fitted("table")
     except (ValueError, TypeError) as refusal:
@@ -47,20 +49,23 @@ def fit_final_model(
             raise
         # The pipeline's steps do not cope with text or gaps.
         try:
-            return fitted("numbers" if plain else "encoded")
+            return fitted(numeric_view())
         except (ValueError, TypeError, KeyError):
             raise refusal from None
 
 
 def in_view(view: View, estimator: Any, encoder: TableEncoder, table: Table) -> Table:
-    if view == "encoded":
-        features = encoder.features(table)
-        return features if get_tags(estimator).input_tags.sparse else dense(features)
-    table = encoder.align(table)
     if view == "table":
-        return table
-    used = [name not in encoder.ignored_ for name in encoder.columns_] if encoder.ignored_ else []
-    return take_columns(table, np.flatnonzero(used)) if used else table
+        return encoder.align(table)
+    if view == "encoded":
+        matrix = encoder.features(table)
+    else:
+        ignored = encoder.ignored_
+        used = np.flatnonzero([name not in ignored for name in encoder.columns_])
+        matrix = take_columns(encoder.align(table), used)
+    if sparse.issparse(matrix) and not get_tags(estimator).input_tags.sparse:
+        return dense(matrix)
+    return matrix
 
 
 def _preprocesses(estimator: Any) -> bool:

@@ -7,6 +7,8 @@ import pandas as pd
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import column_or_1d
 
+MAX_CLASSES = 1_000
+
 
 def as_labels(y: Any, rows: int) -> np.ndarray:
     """One label for each row, none of them missing."""
@@ -29,10 +31,15 @@ def find_classes(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The sorted classes, at least two, and each row's position among them."""
     positions, classes = pd.factorize(labels, sort=True)
     classes = np.asarray(classes, dtype=labels.dtype)
-    check_classification_targets(classes[:20].repeat(3))
+    check_classification_targets(classes.repeat(3))
     if len(classes) < 2:
         raise ValueError(
             f"The labels hold one class only ({classes[0]}); a classifier needs at least two."
+        )
+    if len(classes) > MAX_CLASSES:
+        raise ValueError(
+            f"The labels hold {len(classes):,} classes; the limit is {MAX_CLASSES:,}. "
+            "Check that y is the label column, or merge rare classes."
         )
     return classes, positions
 

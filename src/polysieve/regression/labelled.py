@@ -26,6 +26,14 @@ class Labelled:
         features = evaluate_terms(terms, self.variables)
         return Problem(features, degrees_of(terms), self.positive, self.weight)
 
+    def reducible_pairs(self) -> set[Term]:
+        """Binary pairs that miss a combination, as dummies do: their product is linear in them."""
+        columns = np.flatnonzero(self.binary)
+        first = self.variables[columns] == self.variables[columns, :1]
+        sides = np.vstack([first, ~first]).astype(np.float32)
+        missing = (sides @ sides.T == 0).reshape(2, len(columns), 2, len(columns)).any(axis=(0, 2))
+        return set(map(tuple, columns[np.argwhere(missing)].tolist()))
+
     def extended(self, forms: np.ndarray) -> Self:
         """With one more variable for each row of `forms`."""
         binary = np.append(self.binary, np.zeros(len(forms), dtype=bool))

@@ -14,6 +14,7 @@ from polysieve.regression.selection import fit_all_terms, select_terms
 from polysieve.regression.terms import evaluate_terms, terms_from_array, terms_to_array, with_forms
 from polysieve.regression.threshold import optimal_threshold
 
+ROWS_PER_TERM = 10
 _SEARCH_ROWS = 20_000
 _RARE_CLASS_ROWS = 2_000
 _FITTED_ROWS = 100_000
@@ -50,7 +51,8 @@ class Polynomial:
 def fit_refined_l1(sample: Labelled, degree: int | None) -> Polynomial:
     """On all terms up to `degree`, or on terms chosen from the data if that is None.
 
-    The result errs on the sample no more often than the L1 fit with its best threshold.
+    The result errs on the sample no more often than the L1 fit with its best threshold. With
+    under ROWS_PER_TERM rows a term, that fit would win by memorising them, and is left out.
     """
     if degree is None:
         selection = select_terms(_search_rows(sample))
@@ -59,20 +61,26 @@ def fit_refined_l1(sample: Labelled, degree: int | None) -> Polynomial:
         selection = fit_all_terms(_search_rows(sample), degree)
     start, terms = selection.fit.estimate, terms_to_array(selection.terms)
     found = Polynomial(selection.forms, terms, start.coef, start.rates, np.array(True))
-    problem = _fitted_rows(sample, found).extended(found.forms).problem(selection.terms)
-    labels = np.where(problem.positive, 1.0, -1.0)
-    plain = l1_regression(problem.features.T, labels, problem.weight, _L1_TOLERANCE).coef
+    fitted = _fitted_rows(sample, found)
+    problem = fitted.extended(found.forms).problem(selection.terms)
     fit = refine(problem, start).estimate
+    found = replace(found, coef=fit.coef, rates=fit.rates)
+    if len(sample.positive) < ROWS_PER_TERM * len(terms):
+        return found
 
-    both = replace(found, coef=np.array([plain, fit.coef]))
-    plain_score, score = both.values(sample.variables)
+    # In single precision, rounding would make dependent terms look independent.
+    features = evaluate_terms(
+        selection.terms, with_forms(fitted.variables.astype(float), found.forms)
+    )
+    plain = l1_regression(features.T, _signs(fitted), fitted.weight, _L1_TOLERANCE).coef
+    plain_score, score = replace(found, coef=np.array([plain, fit.coef])).values(sample.variables)
     plain_threshold = _best_threshold(sample, plain_score)
     allowed = _mistakes(sample, plain_score - plain_threshold)
     if _mistakes(sample, score) <= allowed:
-        return replace(found, coef=fit.coef, rates=fit.rates)
+        return found
     threshold = _best_threshold(sample, score)
     if _mistakes(sample, score - threshold) <= allowed:
-        return replace(found, coef=_lowered(fit.coef, threshold), rates=fit.rates)
+        return replace(found, coef=_lowered(fit.coef, threshold))
     plain = _lowered(plain, plain_threshold)
     steepness, rates = _calibrate(problem, plain)
     return replace(found, coef=steepness * plain, rates=rates, refined=np.array(False))
@@ -101,8 +109,12 @@ def _fitted_rows(sample: Labelled, pilot: Polynomial) -> Labelled:
     return sample.drawn(chance, reweigh=True)
 
 
+def _signs(sample: Labelled) -> np.ndarray:
+    return np.where(sample.positive, 1.0, -1.0)
+
+
 def _best_threshold(sample: Labelled, score: np.ndarray) -> float:
-    threshold = optimal_threshold(score, np.where(sample.positive, 1.0, -1.0), sample.weight)
+    threshold = optimal_threshold(score, _signs(sample), sample.weight)
     return float(np.clip(threshold, score.min() - 1, score.max() + 1))
 
 

@@ -1,6 +1,7 @@
 """Choose a polynomial's terms, and so its degree, by the evidence."""
 
 from dataclasses import dataclass, replace
+from itertools import combinations
 
 import numpy as np
 
@@ -31,6 +32,9 @@ class Selection:
 
 def fit_all_terms(sample: Labelled, degree: int) -> Selection:
     terms = all_terms(degree, sample.binary)
+    if degree > 1:
+        reducible = sample.reducible_pairs()
+        terms = [term for term in terms if reducible.isdisjoint(combinations(term, 2))]
     fit = refine(sample.problem(terms), Estimate.blank(len(terms), max(degree, MAX_DEGREE)))
     return Selection(np.empty((0, sample.dimension)), terms, fit)
 
