@@ -3,7 +3,7 @@ seed: 1
 seeds: 5
 rows: 4000
 reference_rows: 10000
-test_rows: 10000
+test_rows: 5000
 
 filter: {degree: 2, epsilon: 0.1, R: 2, tau: 0.1, rule: smallest, solver: fast}
 regression: {degree: null}
@@ -46,27 +46,29 @@ scenarios:
   - name: heavy-gaussian
     table: heavy
     rows: 2000
-    filter: {degree: 3}
+    filter: {degree: 4}
     data:
       - {marginal: gaussian, concept: halfspace_tree, parameters: {depth: 2}, dimension: 5}
       - {marginal: gaussian, concept: intersection, parameters: {k: 2}, dimension: 5}
       - {marginal: gaussian, concept: halfspace_function, parameters: {k: 3}, dimension: 5}
       - {marginal: gaussian, concept: ptf, parameters: {degree: 2}, dimension: 5}
     attacks:
-      - {adversary: [far_correct, flood, leverage], Q: [2, 5, 10]}
+      - {adversary: [far_correct, flood, decoy], Q: [2, 5, 10]}
+      - {adversary: leverage, Q: [2, 5]}
       - {adversary: far_correct, Q: [2, 5], eta: 0.05}
 
   - name: heavy-cube
     table: heavy
     rows: 2000
+    filter: {degree: 3}
     data:
-      - {marginal: cube, concept: halfspace_tree, parameters: {depth: 2}, dimension: 10}
-      - {marginal: cube, concept: intersection, parameters: {k: 2}, dimension: 10}
-      - {marginal: cube, concept: halfspace_function, parameters: {k: 3}, dimension: 10}
-      - {marginal: cube, concept: ptf, parameters: {degree: 2}, dimension: 10}
-      - {marginal: cube, concept: [circuit, monotone_dnf], dimension: 10}
+      - {marginal: cube, concept: halfspace_tree, parameters: {depth: 2}, dimension: 9}
+      - {marginal: cube, concept: intersection, parameters: {k: 2}, dimension: 9}
+      - {marginal: cube, concept: halfspace_function, parameters: {k: 3}, dimension: 9}
+      - {marginal: cube, concept: ptf, parameters: {degree: 2}, dimension: 9}
+      - {marginal: cube, concept: [circuit, monotone_dnf], dimension: 9}
     attacks:
-      - {adversary: [flood, leverage], Q: [2, 5, 10]}
+      - {adversary: [flood, decoy], Q: [2, 5, 10]}
 
   - name: heavy-real
     table: heavy
@@ -74,11 +76,12 @@ scenarios:
     data:
       - {dataset: [magic, shuttle]}
     attacks:
-      - {adversary: [far_correct, leverage], Q: [2, 5, 10]}
+      - {adversary: [far_correct, flood], Q: [2, 5, 10]}
 
   - name: label-noise
     table: label_noise
-    filter: {degree: 3}
+    reference_rows: 100  # No filter runs, and it only sets the scale of the basis.
+    filter: {degree: 4}
     data:
       - &noisy
         marginal: gaussian
@@ -88,11 +91,18 @@ scenarios:
         noise: [random, boundary, region]
         noise_rate: [0.02, 0.1, 0.2]
       - {<<: *noisy, concept: ptf, parameters: {degree: 2}}
-      - {<<: *noisy, marginal: cube, concept: [circuit, monotone_dnf], parameters: {}, dimension: 10}
+      - <<: *noisy
+        marginal: cube
+        concept: [circuit, monotone_dnf]
+        parameters: {}
+        dimension: 9
+        noise: [random, region]
 
   - name: testable
     table: testable
-    filter: {degree: 3}
+    rows: 3000
+    reference_rows: 6000
+    filter: {degree: 4}
     data:
       - &shifted
         marginal: [gaussian, laplace, logistic, uniform, correlated]
@@ -102,8 +112,8 @@ scenarios:
         noise: random
         noise_rate: 0.05
         shift: [far, cluster, tilted]
-        distance: [0, 0.05, 0.1, 0.2, 0.3]
-      - {<<: *shifted, marginal: cube, concept: halfspace, parameters: {}, dimension: 8, shift: [subcube, tilted]}
+        distance: [0.05, 0.1, 0.2, 0.3]
+      - {<<: *shifted, marginal: cube, dimension: 7, shift: subcube, distance: [0.05, 0.1, 0.3, 0.9]}
 
   - name: filter-guarantee
     table: filter_guarantee
@@ -117,7 +127,7 @@ scenarios:
 
   - name: degree-sweep
     table: error_against_degree
-    filter: {degree: [1, 2, 3, 4]}
+    filter: {degree: [1, 2, 3, 4, 5]}
     data:
       - {marginal: gaussian, concept: intersection, parameters: {k: 2}, dimension: 3}
       - {marginal: gaussian, concept: ptf, parameters: {degree: 3}, dimension: 3}
@@ -129,8 +139,8 @@ scenarios:
     table: cost_against_dimension
     filter: {degree: [1, 2]}
     data:
-      - {marginal: gaussian, concept: intersection, parameters: {k: 2}, dimension: [3, 4, 6, 8, 10]}
-      - {marginal: cube, concept: majority, dimension: [5, 7, 9, 11, 13]}
+      - {marginal: gaussian, concept: intersection, parameters: {k: 2}, dimension: [4, 6, 8, 11, 14]}
+      - {marginal: cube, concept: majority, dimension: [7, 9, 11, 13, 17]}
     attacks:
       - {adversary: leverage, eta: 0.1}
 

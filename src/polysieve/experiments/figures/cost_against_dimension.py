@@ -36,6 +36,7 @@ def draw(figure: Figure, table: pd.DataFrame) -> None:
             xlabel="dimension d",
             ylabel="CPU seconds, filter and regression",
         )
+        axes.set_ylim(rows["seconds"].min() / 2, rows["seconds"].max() * 2)
         axes.set_xticks(ticks := sorted(rows["dimension"].unique()), map(str, ticks))
         axes.set_xticks([], minor=True)
     finish(

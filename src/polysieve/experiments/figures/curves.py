@@ -25,13 +25,17 @@ def curves(
     palette: Mapping[Any, Any],
 ) -> None:
     """Draw each column of ``series`` against ``x``, in one colour for each value of ``hue``."""
+    for name, colour in palette.items():
+        axes.plot([], [], color=colour, linewidth=4, label=name)
+    # A series that is the same under every hue, as a bound often is, belongs to none of them.
+    spread = rows.groupby(x)[list(series)[1:]].nunique().max()
+    shared = (spread == 1) & (hue[rows.index].nunique() > 1)
     for name, part in rows.sort_values(x).groupby(hue, sort=False):
-        axes.plot([], [], color=palette[name], linewidth=4, label=name)
         for column, (line, marker) in zip(series, _MARKS, strict=False):
             axes.plot(
                 part[x],
                 part[column],
-                color=palette[name],
+                color="black" if shared.get(column) else palette[name],
                 linestyle=line,
                 marker=marker,
                 markersize=4,
@@ -59,16 +63,21 @@ def error_figure(
 ) -> None:
     """Test errors against the column and label ``x``, with a panel for each problem."""
     palette = colours(table[hue])
-    for axes, rows in panels(figure, table, problem_titles(table)):
+    for axes, rows in panels(figure, table, problem_titles(table, by_degree=x[0] != "degree")):
         curves(axes, rows, x[0], series, table[hue], palette)
         axes.axhline(rows["error_constant"].mean(), color="0.6", label="constant classifier")
         highest = rows[[name for name in series if name != "bound"]].to_numpy().max()
-        axes.set(xlabel=x[1], ylabel="test error", ylim=(0, max(0.55, highest + 0.04)))
+        axes.set(xlabel=x[1], ylabel="test error", ylim=(-0.01, max(0.55, highest + 0.04)))
     finish(figure, title)
 
 
-def problem_titles(table: pd.DataFrame) -> pd.Series:
+def problem_titles(table: pd.DataFrame, by_degree: bool = True) -> pd.Series:
     titles = table["concept"] + "\n" + table["marginal"] + ", d=" + table["dimension"].astype(str)
+    if by_degree:
+        titles += ", ℓ=" + table["degree"].astype(str)
     if "model" in table:
-        titles += (", " + table["model"]).where(table["model"].isin(["agnostic", "hybrid"]), "")
+        noise = "\n" + table["noise"] + " noise at " + table["noise_rate"].astype(str)
+        hybrid = ", hybrid, η=" + table["eta"].astype(str)
+        titles += hybrid.where(table["model"] == "hybrid", "")
+        titles += noise.where(table["noise_rate"] > 0, "")
     return titles

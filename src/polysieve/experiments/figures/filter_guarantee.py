@@ -21,22 +21,14 @@ def draw(figure: Figure, table: pd.DataFrame) -> None:
         axes.set_xscale("log")
         axes.minorticks_off()
         if rows["part"].iloc[0] == "1":
-            series = {
-                "clean_removed": "measured",
-                "clean_removed_bound": "part 1: bound; part 2: before filtering",
-            }
+            series = {"clean_removed": "measured", "clean_removed_bound": "bound (above)"}
             curves(axes, rows, "R", series, both["hue"], palette)
-            axes.set(ylabel="part 1: share of clean rows removed", title=rows["title"].iloc[0])
+            axes.set(ylabel="part 1: clean rows removed", title=rows["title"].iloc[0])
         else:
-            curves(
-                axes,
-                rows,
-                "R",
-                {"largest_sum": "", "largest_sum_unfiltered": ""},
-                both["hue"],
-                palette,
-            )
-            axes.axhline(rows["epsilon"].iloc[0], color="black", label="ε")
-            axes.set(ylabel="part 2: largest Σp/m", yscale="log", title="")
+            series = {"largest_sum": "", "largest_sum_unfiltered": "before filtering (below)"}
+            curves(axes, rows, "R", series, both["hue"], palette)
+            axes.set_yscale("symlog", linthresh=0.01)
+            axes.axhline(rows["epsilon"].iloc[0], color="black", label="bound ε (below)")
+            axes.set(ylabel="part 2: largest Σp/m", ylim=(0, None), title="")
         axes.set(xlabel="R")
-    finish(figure, "Theorem 3.2: few clean rows go, and small polynomials stay small")
+    finish(figure, "Both parts of Theorem 3.2")

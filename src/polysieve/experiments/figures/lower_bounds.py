@@ -8,7 +8,7 @@ from polysieve.experiments.figures.style import colours, finish, panels
 
 # For each panel: a construction, and a pattern for the quantities that it shows.
 _PANELS = {
-    "Theorem 5.2: Q·opt_total is far below the forced error of 1/2": (
+    "Theorem 5.2: Q·opt_total, where an error of 1/2 is forced": (
         "Theorem 5.2",
         r"Q\*opt_total$",
     ),
@@ -53,5 +53,5 @@ def _names(rows: pd.DataFrame) -> pd.Series:
     if rows["construction"].iloc[0] == "Massart":
         return rows["quantity"].str.removeprefix("error: ")
     if rows["construction"].iloc[0] == "Proposition B.3":
-        return rows["quantity"] + ", " + rows["setting"]
+        return rows["setting"].str.split(",").str[0] + ": " + rows["quantity"]
     return rows["setting"]

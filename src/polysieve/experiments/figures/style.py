@@ -52,7 +52,7 @@ def colours(names: Sequence[Any] | pd.Series) -> dict[Any, Any]:
     return dict(zip(distinct, sns.color_palette(n_colors=len(distinct)), strict=True))
 
 
-def finish(figure: Figure, title: str, legend_columns: int = 6) -> None:
+def finish(figure: Figure, title: str, legend_columns: int = 8) -> None:
     """Title the figure, and gather the panels' legends into one."""
     entries: dict[str, Any] = {}
     for axes in figure.axes:

@@ -7,10 +7,6 @@ import numpy as np
 from polysieve.experiments.pipeline.jobs import Job, Records
 from polysieve.experiments.pipeline.plan import sample_of
 from polysieve.experiments.sampling.records import Input, Labelled, Truth
-from polysieve.filtering.reference import Reference
-from polysieve.filtering.witness import tighten
-from polysieve.polynomials.basis import fit_basis
-from polysieve.polynomials.design import Design
 
 
 def run(job: Job, key: str) -> Records:
@@ -35,8 +31,6 @@ def run(job: Job, key: str) -> Records:
             **_removals(kept["keep"], planted.clean, truth.about["clean_rows"]),
             **_errors(rows, truth, models, baselines[degree]),
         }
-        if job.settings["theorem"] == "3.2":
-            row |= _largest_sums(rows.X, kept["keep"], truth.ideal_test.X, kept["about"])
         measurements.append(row)
         timings.append({"filter_seconds": filter_seconds, "regress_seconds": regress_seconds})
     return {"measurements": measurements, "timings": timings}
@@ -63,19 +57,4 @@ def _errors(rows: Input, truth: Truth, models: Records, baseline: Any) -> dict[s
         "error_constant": (1 - abs(truth.test.y.mean())) / 2,
         "opt": truth.test.error(truth.concept) if truth.concept else 0.0,
         "opt_total": min(Labelled(rows.X, rows.y).error(member) for member in members),
-    }
-
-
-def _largest_sums(X: Any, keep: np.ndarray, X_fresh: Any, about: Records) -> dict[str, float]:
-    """Part 2 of Theorem 3.2: the largest Σp/m over all p with E|p| ≤ ε/4R, before and after.
-
-    Fresh rows stand in for the marginal, so the filter's own certificate proves nothing here.
-    """
-    X, X_fresh = np.asarray(X, dtype=float), np.asarray(X_fresh, dtype=float)
-    basis = fit_basis(X_fresh, about["filter_degree"], X=X)
-    fresh, design = Reference(basis, X_fresh), Design(basis, X)
-    scale = about["epsilon"] / (4 * about["R"])
-    return {
-        name: scale * tighten(fresh, design.moments(weight / about["m"])).upper
-        for name, weight in (("sum_unfiltered", np.ones(len(X))), ("sum", keep.astype(float)))
     }

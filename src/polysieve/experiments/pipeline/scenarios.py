@@ -91,9 +91,10 @@ class Scenario:
             "filter": {"theorem": self.theorem, **self._slice("filter")},
             "regress": self._slice("regression"),
             "baseline": {"degrees": self.regression_degrees},
-            "evaluate": {"theorem": self.theorem},
+            "evaluate": {},
         }
-        return _stage(f"paper.{name}", **settings[name])
+        module = "evaluate_guarantee" if (name, self.theorem) == ("evaluate", "3.2") else name
+        return _stage(f"paper.{module}", **settings[name])
 
     def _comparison_stage(self, name: str, method: str) -> Stage:
         if name == "filter":

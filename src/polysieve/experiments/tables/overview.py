@@ -26,6 +26,9 @@ def _runs(frame: pd.DataFrame) -> pd.DataFrame:
     rates = runs[["noise_rate", "eta", "Q"]].apply(tuple, axis=1)
     chosen = rates.isin([(RATE, 0, 1), (0, RATE, 1), (0, 0, HEAVY_RATIO)])
     runs = runs[chosen & (runs["stated_run_time"] != "") & (runs["noise_model"] == runs["table"])]
+    # A concept that ran under fewer models than another of its class adds nothing to compare.
+    models = runs.groupby("concept")["model"].transform("nunique")
+    runs = runs[models == models.groupby(runs["concept_class"]).transform("max")]
     runs = runs.assign(
         attack=runs["adversary"].where(runs["model"] != "label noise", runs["noise"] + "_noise"),
         order=runs["model"].map(list(MODELS).index),
