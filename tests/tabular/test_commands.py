@@ -104,6 +104,7 @@ def test_poison_everywhere_is_a_rejection_with_a_report(bench, train, reference)
     assert outcome.code == 1
     assert "Not cleaned" in outcome.out
     assert "Do not treat clean.csv as clean" in outcome.report
+    assert outcome.report.split("<figcaption>")[1].startswith("price")
 
 
 def test_the_label_is_optional(bench, train, reference, poisoned):

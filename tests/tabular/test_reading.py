@@ -63,7 +63,7 @@ def test_layouts(read, text, expected):
         ('a,b,c\n1,"x,3\n4,y,6\n7,"z",9\n', "line 2: a quotation mark"),
         ("a,b,a\n1,2,3\n", "column 3 is named 'a'.*Rename"),
         ("a,b\nx,1\ny,2\nTotal,3\n", "line 4.*'Total'.*totals"),
-        ("a,b\n--,--\n1,2\n", "line 2: only dashes"),
+        ("a,b,c\n,-,-\n1,2,3\n", "line 2: only dashes"),
         ("0.5,-1.2\n1,2\n", "Add a header row"),
         ("a,b\n", "no rows"),
         ("\n \n", "empty"),
@@ -72,6 +72,11 @@ def test_layouts(read, text, expected):
 def test_faults_are_named(read, text, message):
     with pytest.raises(ValueError, match=message):
         read(text)
+
+
+def test_a_very_long_row_does_not_hide_the_header(read):
+    with pytest.raises(ValueError, match=r"line 3: 6 cell\(s\)"):
+        read("a,b\n1,2\n1,2,3,4,5,6\n", ["b"])
 
 
 @pytest.mark.parametrize("name", ["t.xlsx", "t.parquet", "t.csv.gz", "t.csv.xz"])

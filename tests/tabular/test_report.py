@@ -1,7 +1,5 @@
 """What the report says, and how a real browser shows it."""
 
-import shutil
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -48,35 +46,25 @@ def test_a_chart_counts_every_row(usual, odd):
     assert chart.reference.sum() == pytest.approx(10)
 
 
-def test_the_report_in_a_browser(bench, train, reference):
-    playwright = pytest.importorskip("playwright.sync_api")
-    chromium = next(
-        filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
-    )
-    if chromium is None:
-        pytest.skip("no Chromium on PATH")
+def test_the_report_in_a_browser(browser, bench, train, reference):
     markup = "<img src=x onerror=alert(1)>"
     outcome = bench.clean(*(frame.rename(columns={"size": markup}) for frame in (train, reference)))
     url, requests, complaints = (outcome.target / "report.html").as_uri(), [], []
-    with playwright.sync_playwright() as driver:
-        flags = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
-        browser = driver.chromium.launch(executable_path=chromium, args=flags)
-        page = browser.new_page(viewport={"width": 380, "height": 700}, offline=True)
-        page.on("request", lambda request: requests.append(request.url))
-        page.on("console", lambda message: complaints.append(message.text))
-        page.goto(url)
-        assert f"dropped {np.count_nonzero(~outcome.keep)} of 480" in page.inner_text("h1")
-        assert page.locator("h1").bounding_box()["y"] < 100
-        for section, words in {
-            "estimates": "held-out reference rows",
-            "classes": "yes",
-            "cuts": markup,
-            "columns": "an identifier",
-            "certificate": "does not prove",
-        }.items():
-            assert words in page.inner_text(f"#{section}")
-        assert page.locator("svg rect.dropped").first.bounding_box()["height"] > 0
-        assert page.locator("img, script").count() == 0
-        assert page.evaluate("document.documentElement.scrollWidth") <= 380
-        browser.close()
+    page = browser.new_page(viewport={"width": 380, "height": 700}, offline=True)
+    page.on("request", lambda request: requests.append(request.url))
+    page.on("console", lambda message: complaints.append(message.text))
+    page.goto(url)
+    assert f"dropped {np.count_nonzero(~outcome.keep)} of 480" in page.inner_text("h1")
+    assert page.locator("h1").bounding_box()["y"] < 100
+    for section, words in {
+        "estimates": "held-out reference rows",
+        "classes": "yes",
+        "cuts": markup,
+        "columns": "an identifier",
+        "certificate": "does not prove",
+    }.items():
+        assert words in page.inner_text(f"#{section}")
+    assert page.locator("svg rect.dropped").first.bounding_box()["height"] > 0
+    assert page.locator("img, script").count() == 0
+    assert page.evaluate("document.documentElement.scrollWidth") <= 380
     assert (requests, complaints) == ([url], [])

@@ -156,7 +156,7 @@ def _add_tester(command: argparse.ArgumentParser) -> None:
         "--method",
         choices=["contrast", "paper"],
         default="contrast",
-        help="contrast (default) rejects when the distance exceeds tau with 99%% confidence; "
+        help="contrast (default) rejects when the distance exceeds tau with 95%% confidence; "
         "paper is the tolerant tester of Theorem 4.8, which sees only far-out shifts",
     )
     for option, kind, default in (

@@ -24,7 +24,7 @@ from polysieve.tabular.table import HEADER_SEARCH_ROWS, Table, filled, find_head
 
 _OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _SEPARATORS = "\t;,|"
-_BLOCK_BYTES = 1 << 24
+_BLOCK_BYTES = 1 << 22
 _BATCH_CELLS = 1 << 20
 _LONGEST_CELL = 1 << 30
 

@@ -1,9 +1,8 @@
 """Join a training table and its reference into what the filter takes."""
 
 import logging
-import re
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,17 +12,15 @@ import pandas as pd
 
 from polysieve.learners.named_reference import PIPELINE_HINT, resolve_reference
 from polysieve.polynomials.marginals import MARGINALS
+from polysieve.tabular.columns import ON_REQUEST, choose_columns
 from polysieve.tabular.labels import check_classes, read_labels
 from polysieve.tabular.numerals import NumberReader
 from polysieve.tabular.options import DEFAULTS, ReadOptions
-from polysieve.tabular.reading import UNNAMED_INDEX, find_columns, read_table, require_column
-from polysieve.tabular.schema import Column, Schema, inspect_column, read_features
+from polysieve.tabular.reading import read_table, require_column
+from polysieve.tabular.schema import Schema, read_features
 from polysieve.tabular.table import Table, listing
 
 _log = logging.getLogger(__name__)
-_IDENTIFIER = "an identifier"
-_ON_REQUEST = "left out on request"
-_ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|key)$)|[a-z]I[dD]$")
 
 
 @dataclass
@@ -45,7 +42,7 @@ class Inputs:
     @property
     def carried(self) -> list[str]:
         """The identifier, date and free-text columns, which help a person to recognise a row."""
-        return [name for name, why in self.unused.items() if why != _ON_REQUEST]
+        return [name for name, why in self.unused.items() if why != ON_REQUEST]
 
     @contextmanager
     def in_users_terms(self) -> Iterator[None]:
@@ -54,18 +51,25 @@ class Inputs:
             with warnings.catch_warnings(record=True) as caught:
                 warnings.simplefilter("always", UserWarning)
                 yield
-            # Advice on scikit-learn pipelines is no use to someone with two files.
-            texts = (str(w.message).removesuffix(PIPELINE_HINT).strip() for w in caught)
-            self.notes.extend(dict.fromkeys(texts))
         except ValueError as error:
-            cause = str(error).removesuffix(PIPELINE_HINT).strip()
+            cause = _without_hint(error)
             raise ValueError(f"{self.table.path} against {self.reference_name}: {cause}") from error
+        for warning in caught:
+            if warning.category is not UserWarning:
+                warnings.warn(warning.message, stacklevel=3)
+            elif (note := _without_hint(warning.message)) not in self.notes:
+                self.notes.append(note)
 
     def per_file_row(self, values: np.ndarray, unlabelled: object) -> np.ndarray:
         """Spread one value per row of `X` over the rows of the file."""
         spread = np.full(len(self.labelled), unlabelled, dtype=values.dtype)
         spread[self.labelled] = values
         return spread
+
+
+def _without_hint(message: object) -> str:
+    """Advice on scikit-learn pipelines is no use to someone with two files."""
+    return str(message).removesuffix(PIPELINE_HINT).strip()
 
 
 def read_inputs(
@@ -124,7 +128,7 @@ def join_tables(
         labelled = labels != ""
         y = labels[labelled]
     if schema is None:
-        schema, unused = _inspect(reader, trusted, label)
+        schema, unused = choose_columns(reader, trusted, label)
     # The filter takes an infinite value for one that the reference never holds.
     X = read_features(reader, schema, stray=np.inf)
     if not labelled.all():
@@ -134,12 +138,20 @@ def join_tables(
     else:
         X_ref, name = read_features(trusted, schema), trusted.table.path.name
         notes += trusted.table.notes
+        if trusted.table.separator and options.reference_encoding is None:
+            notes += _encoding_notes(trusted.table, options.encoding)
         if X_ref.equals(X):
             notes.append(
                 "The reference holds the same rows as the input, so it can expose nothing."
             )
     marginal = None if trusted else name
     return Inputs(train, name, schema, options, X, y, X_ref, labelled, unused, notes, marginal)
+
+
+def _encoding_notes(reference: Table, encoding: str) -> list[str]:
+    if encoding == DEFAULTS.encoding:
+        return []
+    return [f"{reference.path}: also read as {encoding}. If it differs, give --reference-encoding."]
 
 
 def _sample_marginal(train: Table, name: str, schema: Schema, X: pd.DataFrame) -> pd.DataFrame:
@@ -149,65 +161,3 @@ def _sample_marginal(train: Table, name: str, schema: Schema, X: pd.DataFrame) -
             "numeric. Give a reference file, or leave the column out with --ignore."
         )
     return resolve_reference(name, X)
-
-
-def _inspect(
-    reader: NumberReader, trusted: NumberReader | None, label: str | None
-) -> tuple[Schema, dict[str, str]]:
-    """Type every column by the reference, and insist that both files have every feature."""
-    train, options = reader.table, reader.options
-    reference = trusted.table if trusted else train
-    shared = find_columns(reference, train.names)
-    if not set(shared) - {label}:
-        raise ValueError(
-            f"{reference.path}: none of its columns ({listing(reference.names, 4)}) is a feature "
-            f"of {train.path} ({listing(train.names, 4)}). Give both files the same header row."
-        )
-
-    def named(names: Sequence[str], option: str) -> set[str]:
-        elsewhere = set(find_columns(reference, names)) - set(find_columns(train, names))
-        here = {train.names[require_column(train, n, option)] for n in names if n not in elsewhere}
-        return here | {reference.names[require_column(reference, n, option)] for n in elsewhere}
-
-    given = dict.fromkeys(named(options.ignore, "--ignore"), _ON_REQUEST)
-    given[UNNAMED_INDEX] = _IDENTIFIER
-    id_name = train.names[require_column(train, options.id, "--id")] if options.id else None
-    if id_name:
-        given[id_name] = _IDENTIFIER
-    text = named(options.text, "--text")
-    columns, unused, lacking = [], {}, []
-    for position, name in enumerate(train.names):
-        if name == label:
-            continue
-        source = (trusted, shared[name]) if trusted and name in shared else (reader, position)
-        kind = given.get(name) or inspect_column(*source, name in text)
-        if isinstance(kind, str):
-            unused[name] = kind
-        elif name in shared:
-            columns.append(Column(name, kind.spellings))
-        else:
-            lacking.append(name)
-    _refuse_lacking(lacking, reference, train, label)
-    matched = set(shared.values())
-    extra = [
-        name
-        for position, name in enumerate(reference.names)
-        if trusted and position not in matched and name not in given
-        if isinstance(inspect_column(trusted, position, name in text), Column)
-    ]
-    _refuse_lacking(extra, train, reference, label)
-    if not columns:
-        reasons = "; ".join(f"{name!r} is {why}" for name, why in list(unused.items())[:5])
-        raise ValueError(f"{train.path}: no column is a feature ({reasons}). Add one.")
-    identifiers = [name for name, reason in unused.items() if reason == _IDENTIFIER]
-    likely = sorted(identifiers, key=lambda name: not _ID_NAME.search(name))
-    return Schema(columns, label, id_name or next(iter(likely), None)), unused
-
-
-def _refuse_lacking(names: list[str], lacking: Table, holding: Table, label: str | None) -> None:
-    if names:
-        as_label = "" if label or len(names) > 1 else " If it is the label, name it with --label."
-        raise ValueError(
-            f"{lacking.path}: no column {listing(names)}, which {holding.path} has. "
-            f"Add it, or leave it out with --ignore.{as_label}"
-        )

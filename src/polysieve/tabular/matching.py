@@ -12,13 +12,14 @@ from scipy.linalg import solve
 from scipy.special import betaincinv
 
 from polysieve.encoding.encoder import TableEncoder
-from polysieve.filtering.forest import contrast_scores
+from polysieve.filtering.crowding import measure_crowding
 from polysieve.filtering.iterative import iterative_filter
+from polysieve.filtering.pool import Pool
 from polysieve.learners.theorems import tester_accepts, tester_arguments
 from polysieve.tabular.summary import percent
 
 _log = logging.getLogger(__name__)
-FALSE_REJECTION = 0.01
+FALSE_REJECTION = 0.05
 MIN_ROWS = 100
 _MOST_ROWS = 100_000
 _FOLDS = 5
@@ -39,9 +40,9 @@ class Distance(NamedTuple):
 def contrast_test(X: Any, X_ref: Any, tau: float, seed: int = 0) -> Match:
     """Reject only when the distance exceeds τ by more than sampling error."""
     estimate, lower = measure_distance(*_encode(X, X_ref), seed)
-    found = f"the distance from the reference is about {estimate:.3f}"
+    found = f"found a distance of {estimate:.3f} from the reference"
     if lower > tau:
-        return Match(False, f"{found}, and at least {lower:.3f}, which exceeds tau = {tau:g}.")
+        return Match(False, f"{found} (95% bound: {lower:.3f}), above tau = {tau:g}.")
     if estimate > tau:
         doubt = f"sampling error allows as little as {lower:.3f}. More rows would settle it"
         return Match(True, f"{found}, above tau = {tau:g}, but {doubt}.")
@@ -77,32 +78,34 @@ def measure_distance(encoded: np.ndarray, reference: np.ndarray, seed: int = 0) 
         table[rng.permutation(len(table))[:_MOST_ROWS]] for table in (encoded, reference)
     )
     _log.info("Comparing %s rows with %s", f"{len(encoded):,}", f"{len(reference):,}")
-    # Trees find local and sharp differences; the polynomial finds slight ones in many columns.
-    scorings = [contrast_scores(encoded, reference, seed), _polynomial_scores(encoded, reference)]
+    pool = Pool.of(encoded, np.zeros(len(encoded), dtype=int), reference, rng)
+    # Crowding finds local and sharp differences; the polynomial finds slight ones in many columns.
     counts = []
-    for scores, reference_scores in scorings:
+    for pooled in (measure_crowding(pool, rng)[0].score, _polynomial_scores(encoded, reference)):
+        scores, reference_scores = np.split(pooled, [len(encoded)])
         thresholds = np.quantile(reference_scores, 1 - _TAILS, method="higher")
         # Where the input lacks part of the reference, the best set ends at its lowest scores.
         thresholds = np.append(thresholds, np.quantile(scores, [0, 0.01, 0.05], method="lower"))
         counts.append([(s[:, None] > thresholds).sum(axis=0) for s in (scores, reference_scores)])
     inside, outside = np.hstack(counts)
-    level = FALSE_REJECTION / (2 * len(inside))
+    level = FALSE_REJECTION / len(inside)
     excess = inside / len(encoded) - outside / len(reference)
-    lower = (
-        _least_share(inside, len(encoded), level)
-        + _least_share(len(reference) - outside, len(reference), level)
-        - 1
+    # Newcombe's interval for a difference of two shares.
+    lower = excess - np.hypot(
+        _margin(inside, len(encoded), level),
+        _margin(len(reference) - outside, len(reference), level),
     )
     best = lower.argmax()
     return Distance(max(float(excess[best]), 0.0), max(float(lower[best]), 0.0))
 
 
-def _least_share(count: np.ndarray, rows: int, level: float) -> np.ndarray:
-    """The Clopper-Pearson lower bound."""
-    return np.where(count > 0, betaincinv(np.maximum(count, 1), rows - count + 1, level), 0)
+def _margin(count: np.ndarray, rows: int, level: float) -> np.ndarray:
+    """How far a share lies above its Clopper-Pearson lower bound."""
+    least = betaincinv(np.maximum(count, 1), rows - count + 1, level)
+    return np.where(count > 0, count / rows - least, 0)
 
 
-def _polynomial_scores(encoded: np.ndarray, reference: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _polynomial_scores(encoded: np.ndarray, reference: np.ndarray) -> np.ndarray:
     """A cross-fitted discriminant on the columns and their squares. Rows must be shuffled."""
     pooled = np.vstack([encoded, reference])
     features = np.hstack([pooled, pooled**2])
@@ -116,4 +119,4 @@ def _polynomial_scores(encoded: np.ndarray, reference: np.ndarray) -> tuple[np.n
         sides = [~held & is_input, ~held & ~is_input]
         shift = (sides[0] / sides[0].sum() - sides[1] / sides[1].sum()) @ features
         scores[held] = part @ solve(gram - part.T @ part + ridge, shift, assume_a="pos")
-    return scores[is_input], scores[~is_input]
+    return scores

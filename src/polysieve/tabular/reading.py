@@ -1,6 +1,5 @@
 """The one door through which users' tables come in."""
 
-import codecs
 import lzma
 import re
 import zlib
@@ -23,7 +22,7 @@ UNNAMED_INDEX = "(index)"
 _OTHER_FORMATS = {".xls", ".xlsb", ".ods", ".numbers", ".zip", ".json", ".jsonl", ".npy", ".npz"}
 _INDEX_NAMES = {"", "unnamed: 0", "__index_level_0__"}
 _TOTALS = re.compile(r"(grand |sub)?totals?:?|sum:?")
-_RULER = re.compile(r"\s*[-=]+\s*")
+_RULER = re.compile("[-=]{2,}")
 _DAMAGE = (BadZipFile, EOFError, KeyError, OSError, SyntaxError, lzma.LZMAError, zlib.error)
 
 
@@ -77,7 +76,7 @@ def _check_readable(path: Path, encoding: str) -> None:
     if path.suffix.lower() in _OTHER_FORMATS:
         raise ValueError(f"{path}: cannot read {path.suffix}. Save it as CSV, Parquet or xlsx.")
     try:
-        codecs.lookup(encoding)
+        "a".encode(encoding)
     except LookupError:
         raise ValueError(
             f"{path}: unknown encoding {encoding!r}. Give a name such as utf-8, cp1252 or utf-16."
@@ -120,7 +119,8 @@ def _name_columns(table: Table) -> None:
 
 
 def _refuse_ruler(table: Table) -> None:
-    if all(_RULER.fullmatch(str(cells[0].as_py())) for cells in table.columns):
+    first = [cells[0].as_py() for cells in table.columns]
+    if _RULER.fullmatch("".join(str(cell).strip() for cell in first if cell is not None)):
         raise ValueError(
             f"{table.path}, {table.locate(0)}: only dashes, not data. Delete that row."
         )

@@ -3,6 +3,7 @@
 import logging
 from typing import Any, NamedTuple
 
+from polysieve.filtering.defence import LEAST_ROWS
 from polysieve.filtering.result import FilterResult
 from polysieve.learners.polynomial_filter import PolynomialFilter
 from polysieve.tabular.inputs import Inputs
@@ -19,6 +20,8 @@ class Cleaning(NamedTuple):
 def filter_inputs(inputs: Inputs, **settings: Any) -> Cleaning:
     """`settings` go to `PolynomialFilter`."""
     _log.info("Filtering %s rows against %s", f"{len(inputs.X):,}", f"{len(inputs.X_ref):,}")
+    if len(inputs.X) < LEAST_ROWS:
+        inputs.notes.append(f"With under {LEAST_ROWS} rows, only extreme values can be noticed.")
     with inputs.in_users_terms():
         sieve = PolynomialFilter(**settings).fit(inputs.X_ref)
         return Cleaning(inputs, sieve, sieve.filter(inputs.X, inputs.y))

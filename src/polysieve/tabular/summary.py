@@ -60,7 +60,7 @@ def summary_lines(inputs: Inputs, encoder: TableEncoder, result: FilterResult) -
         by_class = [f"{shorten(c.label)!r}: {c.dropped:,} of {c.rows:,}" for c in counts]
         lines += [f"  Dropped by class: {_first(by_class)}"] if counts else []
         lines.append(f"  Clean rows lost, estimated: {percent(result.clean_loss)}")
-    if result.verdict != "clean":
+    if result.verdict == "filtered":
         ratio = result.contamination_ratio
         lines.append(f"  Contamination: {percent(1 - 1 / ratio)} of the rows (Q = {ratio:.2f})")
     if result.degree == 0:

@@ -61,15 +61,17 @@ def find_header(rows: Sequence[Sequence[str]], expected: Collection[str]) -> tup
     keys = {name_key(name) for name in expected}
     counts = [filled(row) for row in rows]
     widest = max(counts)
-    best = (-1, 0)
+    best, header = (False, -1, False), 0
     for position, row in enumerate(rows):
-        if 2 * counts[position] > widest:
-            matches = len(keys.intersection(map(name_key, set(row))))
-            if matches > best[0]:
-                best = (matches, position)
-            if matches == len(keys):
-                break
-    return best[1], best[0]
+        matches, full = (
+            len(keys.intersection(map(name_key, set(row)))),
+            2 * counts[position] > widest,
+        )
+        if (rank := (full and matches > 0, matches, full)) > best:
+            best, header = rank, position
+        if full and matches == len(keys):
+            break
+    return header, best[1]
 
 
 def title_notes(path: Path, above: Sequence[Sequence[str]]) -> list[str]:

@@ -6,20 +6,16 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from polysieve.encoding.encoder import TableEncoder
 from polysieve.encoding.state import section
 from polysieve.filtering.certificate import Certificate, verify_certificate
 from polysieve.tabular.archive import Archive, load_archive
-from polysieve.tabular.csv_writer import as_text, inert
 from polysieve.tabular.fingerprints import fingerprint, frame_digest
 from polysieve.tabular.inputs import Inputs, read_inputs
-from polysieve.tabular.numerals import NumberReader
-from polysieve.tabular.options import DEFAULTS, ReadOptions
+from polysieve.tabular.options import ReadOptions
 from polysieve.tabular.outputs import CERTIFICATE, ROWS, clean_name
-from polysieve.tabular.reading import read_table
+from polysieve.tabular.result_checks import fault_in_clean, fault_in_rows
 from polysieve.tabular.schema import Schema
 from polysieve.tabular.table import Table
 
@@ -66,8 +62,8 @@ def verify_files(certificate: Path | str, train: Path | str, reference: Path | s
     if weight.shape == (len(inputs.table),):
         checks.append(_check_moments(inputs, stored, notes))
         beside: dict[str, Callable[[Path, Inputs, np.ndarray], str]] = {
-            ROWS: _fault_in_rows,
-            clean_name(train): _fault_in_clean,
+            ROWS: fault_in_rows,
+            clean_name(train): fault_in_clean,
         }
         for name, find_fault in beside.items():
             if not (file := path.parent / name).exists():
@@ -142,60 +138,3 @@ def _check_moments(inputs: Inputs, stored: Archive, notes: list[str]) -> Check:
         f"{found.residual:.0e}: no such polynomial averages more on the kept rows than "
         f"{found.bound * certificate.m / weight.sum():.3g} times its mean size on the reference",
     )
-
-
-def _fault_in_rows(path: Path, inputs: Inputs, weight: np.ndarray) -> str:
-    listed, table = read_table(path, ["row", "decision", "weight"]), inputs.table
-    if len(listed) != len(table):
-        return f"{path} lists {len(listed):,} rows, not {len(table):,}"
-    numbers = {"row": np.arange(1, len(table) + 1), "weight": weight}
-    texts = {"decision": pa.chunked_array([np.where(weight > 0, "keep", "drop")])}
-    if inputs.schema.id:
-        texts["id"] = inert(table.column(inputs.schema.id))
-    if inputs.schema.label and "reason" in listed.names[:-1]:
-        texts[listed.names[listed.names.index("reason") + 1]] = inert(
-            table.column(inputs.schema.label)
-        )
-    reader = NumberReader(listed, DEFAULTS)
-    for name in [*numbers, *texts]:
-        if name not in listed.names:
-            return f"{path} has lost its column {name!r}"
-        position = listed.names.index(name)
-        if name in numbers:
-            same = reader.read(position).values == numbers[name]
-        else:
-            same = pc.equal(listed.columns[position], texts[name]).to_numpy()
-        if not same.all():
-            return f"{listed.cell(int(same.argmin()), position)} is not what was certified"
-    return ""
-
-
-def _fault_in_clean(path: Path, inputs: Inputs, weight: np.ndarray) -> str:
-    table, keep = inputs.table, pa.array(weight > 0)
-    clean = read_table(path, table.names, ReadOptions(encoding=inputs.options.encoding))
-    if len(clean) != np.count_nonzero(weight):
-        return f"{path} has {len(clean):,} rows; {np.count_nonzero(weight):,} were kept"
-    # A nameless column goes unnoticed once its last filled cell is dropped.
-    present = set(clean.names)
-    expected = [name for name in table.names if name in present or not name.startswith("(")]
-    if clean.names != expected:
-        return f"{path} has other columns than {table.path}"
-    originals = dict(zip(table.names, table.columns, strict=True))
-    for position, (name, cells) in enumerate(zip(clean.names, clean.columns, strict=True)):
-        same = _same_cells(cells, originals[name].filter(keep))
-        if not same.all():
-            return f"{clean.cell(int(same.argmin()), position)} is not the kept row's cell"
-    return ""
-
-
-def _same_cells(left: pa.ChunkedArray, right: pa.ChunkedArray) -> np.ndarray:
-    # A workbook's column is numeric or text according to the rows that it holds.
-    if left.type != right.type:
-        left, right = (
-            pc.if_else(pc.equal(as_text(cells), ""), None, cells).cast(pa.float64())
-            for cells in (left, right)
-        )
-    if pa.types.is_string(left.type):
-        return pc.equal(left, right).to_numpy()
-    first, second = left.to_numpy(), right.to_numpy()
-    return (first == second) | (np.isnan(first) & np.isnan(second))

@@ -54,7 +54,7 @@ def _chart(
 def category_chart(title: str, parts: list[pd.Series], clean_rows: float) -> Chart:
     """`parts` are the other input rows, the dropped rows and the reference."""
     parts = [part.fillna(EMPTY) for part in parts]
-    shares = [part.value_counts(normalize=True) for part in parts[1:]]
+    shares = [part.value_counts(normalize=True) for part in parts]
     levels = pd.concat(shares, axis="columns").max(axis="columns").nlargest(_MOST_CATEGORIES).index
     codes = [levels.get_indexer(part) % (len(levels) + 1) for part in parts]
     names = [shorten(str(level), 16) for level in levels]

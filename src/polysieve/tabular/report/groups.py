@@ -41,7 +41,7 @@ def find_groups(dropped: pd.DataFrame, reference: pd.DataFrame) -> tuple[list[Gr
     left, least = np.arange(len(dropped)), _LEAST_SHARE * len(dropped)
     groups: list[Group] = []
     ranked: list[str] = []
-    while len(groups) < _MOST_GROUPS and len(left) >= least:
+    while len(groups) < _MOST_GROUPS and len(left) >= max(least, 1):
         sample = _take(inside, left[sample_rows(len(left), _SAMPLE_ROWS)])
         conditions, order = _grow_rule(sample, outside)
         ranked = ranked or order

@@ -62,6 +62,7 @@ def render_report(inputs: Inputs, sieve: PolynomialFilter, result: FilterResult)
         kept=kept,
         classes=class_counts(inputs, result),
         cuts=[_cut(inputs, result, number, cut) for number, cut in rounds if len(cut.removed)],
+        differences=_differences(inputs, result) if result.verdict == "inseparable" else [],
         unused=unused_columns(inputs, sieve.encoder_),
         projected=sieve.encoder_.projected_,
         encoded_width=len(sieve.encoder_.sources_),
@@ -109,8 +110,22 @@ def _finding(inputs: Inputs, result: FilterResult, cut: Round, group: Group) -> 
 
 
 def _charts(inputs: Inputs, result: FilterResult, cut: Round, columns: list[str]) -> list[Chart]:
+    parts, clean_rows = [np.flatnonzero(result.keep), cut.removed], result.certificate.m
+    scores = [*(cut.scores[rows] for rows in parts), cut.reference_scores]
+    score_chart = number_chart("The cut's score", scores, clean_rows, cut.threshold)
+    return [*_column_charts(inputs, columns, parts, clean_rows), score_chart]
+
+
+def _differences(inputs: Inputs, result: FilterResult) -> list[Chart]:
+    """Where the rows that were kept still differ most from the reference."""
     kept = np.flatnonzero(result.keep)
-    parts, clean_rows = [kept, cut.removed], result.certificate.m
+    _, columns = find_groups(inputs.X.iloc[kept], inputs.X_ref)
+    return _column_charts(inputs, columns[:3], [kept, kept[:0]], len(kept))
+
+
+def _column_charts(
+    inputs: Inputs, columns: list[str], parts: list[np.ndarray], clean_rows: float
+) -> list[Chart]:
     charts = []
     for name in columns:
         cells = [*(inputs.X[name].iloc[rows] for rows in parts), inputs.X_ref[name]]
@@ -118,5 +133,4 @@ def _charts(inputs: Inputs, result: FilterResult, cut: Round, columns: list[str]
             charts.append(number_chart(name, [part.to_numpy() for part in cells], clean_rows))
         else:
             charts.append(category_chart(name, cells, clean_rows))
-    scores = [*(cut.scores[rows] for rows in parts), cut.reference_scores]
-    return [*charts, number_chart("The cut's score", scores, clean_rows, cut.threshold)]
+    return charts
