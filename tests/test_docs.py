@@ -1,4 +1,4 @@
-"""The examples in the README and the docs run, page by page, beside a copy of examples/."""
+"""The examples in the README and the docs run, page by page, beside copies of the data."""
 
 import re
 import shlex
@@ -29,7 +29,8 @@ PAGES = [ROOT / "README.md", ROOT / "examples/README.md", *sorted(ROOT.glob("doc
     "page", [page for page in PAGES if any(examples(page))], ids=lambda p: str(p.relative_to(ROOT))
 )
 def test_examples_run(page, tmp_path, monkeypatch):
-    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    for folder in ("examples", "resources"):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
     monkeypatch.chdir(tmp_path)
     namespace = {}
     for language, code in examples(page):
