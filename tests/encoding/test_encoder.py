@@ -121,11 +121,23 @@ def test_unfamiliar_cells_are_flagged_by_column_and_touch_no_other_row():
     np.testing.assert_allclose(encoded[5:], encoder.transform(clean)[5:], atol=1e-12)
 
 
-def test_the_reference_shows_unfamiliar_values_as_often_as_clean_data():
-    X = np.random.default_rng(0).random((4000, 100)) < 1 / 2000
-    encoder = TableEncoder().fit(X[:2000])
-    flagged = encoder.transform(X)[:, -1] > 0
-    assert flagged[2000:].mean() < 1.5 * flagged[:2000].mean()
+def test_clean_rows_are_not_unfamiliar_where_rare_values_are_common():
+    for X in (
+        np.random.default_rng(0).random((4000, 100)) < 1 / 1000,
+        word_counts(4000, 0, 20_000),
+    ):
+        flagged = TableEncoder().fit(X[:2000]).transform(X)[:, -1] > 0
+        assert flagged[2000:].sum() < 1.2 * flagged[:2000].sum() + 10
+
+
+@pytest.mark.parametrize("levels", [60, 300, 1000, 3000])
+def test_clean_rows_have_rare_categories_no_more_often_than_the_reference(levels):
+    codes = np.random.default_rng(0).integers(0, levels, 6000)
+    X = pd.DataFrame({"town": [f"town{code}" for code in codes]})
+    known = column_kind("town", X["town"][:3000]).levels
+    rare = ~X["town"].isin(known).to_numpy()
+    assert rare[3000:].sum() < 1.1 * rare[:3000].sum() + 15
+    assert len(known) == levels or levels > 300
 
 
 def test_the_way_a_table_is_typed_does_not_matter():
@@ -204,11 +216,14 @@ def test_sparse_input_stays_sparse_and_encodes_like_dense():
     assert peak < 8 * 4000 * 10_000 / 4
 
 
-def test_a_projection_does_not_set_the_reference_apart_from_fresh_rows():
+@pytest.mark.parametrize("form", ["dense", "sparse"])
+def test_a_projection_does_not_set_the_reference_apart_from_fresh_rows(form):
     X = np.random.default_rng(0).normal(size=(2000, 384))
+    if form == "sparse":
+        X = sparse.random(2000, 3000, 0.004, "csr", random_state=np.random.default_rng(0))
     encoded = TableEncoder().fit(X[:1000]).transform(X)
-    energy = (encoded[:, :-2] ** 2).sum(axis=1)
-    for statistic in (energy, encoded[:, -2]):
+    energy = (encoded[:, :-3] ** 2).sum(axis=1)
+    for statistic in (energy, encoded[:, -3], encoded[:, -2]):
         assert abs(statistic[:1000].mean() - statistic[1000:].mean()) < 0.25 * statistic.std()
 
 
@@ -234,7 +249,7 @@ def test_refusals(table, message):
 def test_a_wide_table_of_low_rank_gives_no_rounding_noise(rank):
     X = np.repeat(rank * np.random.default_rng(0).normal(size=(300, 1)), 1100, axis=1)
     encoded = TableEncoder().fit(X).transform(X)
-    assert (encoded.std(axis=0) > 0).sum() == rank
+    assert (encoded.std(axis=0) > 0).sum() == 2 * rank
 
 
 def test_an_identifier_may_be_in_one_table_only():
@@ -242,3 +257,13 @@ def test_an_identifier_may_be_in_one_table_only():
     encoder = TableEncoder().fit(match_reference(X_ref, X))
     assert encoder.columns_ == X.columns.tolist()
     assert list(encoder.ignored_) == ["id"]
+
+
+def test_focusing_brings_a_trigger_word_out_of_the_projection():
+    reference, clean = word_counts(1000, 0), word_counts(1000, 1)
+    trigger = sparse.csr_array((np.ones(50), (np.arange(50), np.full(50, 2999))), clean.shape)
+    encoder = TableEncoder().fit(reference)
+    assert encoder.focused(reference, clean).sources_ == encoder.sources_
+    focused = encoder.focused(reference, clean + trigger)
+    assert focused.sources_ == ["x2999", *encoder.sources_]
+    assert (focused.transform(clean + trigger)[:, 0] > 0).sum() in range(50, 55)

@@ -1,6 +1,7 @@
 """Turn a user's table into bounded numbers, by rules fitted to the reference alone."""
 
 from collections.abc import Iterator, Mapping
+from copy import copy
 from typing import Any, Self
 
 import numpy as np
@@ -8,6 +9,7 @@ from scipy import sparse
 
 from polysieve.encoding.layout import Layout
 from polysieve.encoding.narrow import NarrowEncoding
+from polysieve.encoding.rarity import fair_threshold, small_thresholds
 from polysieve.encoding.state import flatten, prefixed, restore, section
 from polysieve.encoding.table import MAX_CELLS, Matrix, Table, as_table, sample_rows, take_rows
 from polysieve.encoding.units import Units
@@ -17,6 +19,7 @@ MAX_UNPROJECTED = 128
 UNFAMILIAR = "unfamiliar value"
 _MAX_DIRECT = 48
 _FITTED_ROWS = 100_000
+_FOCUS_ROWS = 10_000
 _FITTED_CELLS = 30_000_000
 _BLOCK_CELLS = 2_000_000
 
@@ -47,18 +50,32 @@ class TableEncoder:
             reference = _sample(reference, max(2_000, _FITTED_CELLS // width))
         raw, _ = self._layout.read(reference)
         self._units = Units.fit(raw)
-        scaled, rows = self._units.apply(raw), raw.shape[0]
-        # Columns that vary in a row or two count as constant. The reference then shows
-        # unfamiliar values at least as often as a fresh clean sample does (Good-Turing).
-        still = np.rint(self._units.varied * rows) <= min(2, rows // 100)
+        rows = raw.shape[0]
+        # Columns that vary in a row or two count as constant, unless there are so many of them
+        # that clean rows hold new values all the time.
+        varying = np.rint(self._units.varied * rows).astype(int)
+        still = varying < fair_threshold(varying, rows, small_thresholds(rows))
         self._still = np.flatnonzero(still)
         if width - still.sum() <= MAX_UNPROJECTED and width <= 8 * MAX_UNPROJECTED:
-            self._encoding = NarrowEncoding.fit(scaled, np.flatnonzero(~still))
+            self._encoding = NarrowEncoding.fit(self._units.apply(raw), np.flatnonzero(~still))
         else:
             quantities = np.flatnonzero(~still[: len(self._layout.numeric)])
             direct = quantities if len(quantities) <= _MAX_DIRECT else quantities[:0]
-            self._encoding = WideEncoding.fit(scaled, self._units.varied, direct)
+            self._units = self._units.pooled(rows)
+            self._encoding = WideEncoding.fit(self._units.apply(raw), self._units.varied, direct)
         return self
+
+    def focused(self, X_ref: Any, X: Any) -> Self:
+        """A copy that also shows, unprojected, the few columns in which X departs most.
+
+        One trigger word among thousands of columns is lost in any projection.
+        """
+        if isinstance(self._encoding, NarrowEncoding):
+            return self
+        samples = (self.features(_sample(as_table(table), _FOCUS_ROWS)) for table in (X_ref, X))
+        encoder = copy(self)
+        encoder._encoding = self._encoding.focused(*samples)
+        return encoder
 
     def align(self, X: Any) -> Table:
         """X's own cells, in the reference's columns and their order."""
@@ -161,7 +178,7 @@ class TableEncoder:
             return [*(names[j] for j in self._encoding.kept), UNFAMILIAR]
         projections = [f"projection {j + 1}" for j in range(DIRECTIONS)]
         direct = [names[j] for j in self._encoding.direct]
-        return [*direct, *projections, "distance from the projection", UNFAMILIAR]
+        return [*direct, *projections, "distance from the projection", "largest value", UNFAMILIAR]
 
     def _blocks(self, table: Table) -> Iterator[slice]:
         rows, width = table.shape[0], len(self._layout.source)

@@ -1,15 +1,16 @@
 """Decide from the reference whether a column is a number, a category or no feature at all."""
 
 import re
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from polysieve.encoding.cells import Cells, holds_numbers, read_cells, read_numbers
+from polysieve.encoding.rarity import fair_threshold, small_thresholds
 
-MAX_LEVELS = 256
-_MIN_LEVEL_ROWS = 3
+MAX_LEVELS = 512
 # Below this many rows, distinct values say nothing about what a column is.
 _MIN_EVIDENCE = 20
 
@@ -53,9 +54,11 @@ def _text_kind(cells: Cells, counts: np.ndarray) -> Kind:
         spaced = words.str.contains(" ").sum() > len(words) / 2
         return Kind(unused="free text" if spaced else f"{_IDENTIFIER}, or text that rarely repeats")
     rows = pd.Series(counts).groupby(cells.levels).sum().sort_values(ascending=False, kind="stable")
-    least = _MIN_LEVEL_ROWS if counts.sum() > 100 else 1
-    common = rows.index[: np.clip((rows >= least).sum(), 1, MAX_LEVELS)]
-    return Kind(levels=tuple(common))
+    seen, total = rows.to_numpy(), int(counts.sum())
+    lowest = seen[MAX_LEVELS] + 1 if len(seen) > MAX_LEVELS else 1
+    small = [least for least in small_thresholds(total) if least >= lowest]
+    least = fair_threshold(seen, total, chain(small, range(lowest, seen[0] + 2)))
+    return Kind(levels=tuple(rows.index[: max((seen >= least).sum(), 1)]))
 
 
 def _are_dates(words: pd.Series) -> bool:

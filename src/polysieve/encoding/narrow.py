@@ -33,6 +33,10 @@ class NarrowEncoding:
         # With few rows, columns are dependent by accident.
         enough = len(rows) >= 2 * len(gram)
         free = _independent(gram) if enough else np.ones(len(gram), dtype=bool)
+        # A constant candidate is one that the caller wants seen, not watched.
+        constant = np.diag(gram) == 0
+        gram += np.diag(constant)
+        free |= constant
         relation = np.zeros((free.sum(), 0))
         if not free.all():
             relation = np.linalg.solve(gram[np.ix_(free, free)], gram[np.ix_(free, ~free)])

@@ -1,5 +1,6 @@
 """The three forms of a table (array, sparse matrix, DataFrame) and the limits on its size."""
 
+import math
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
@@ -78,7 +79,7 @@ def take_columns(table: Table, positions: np.ndarray) -> Table:
 def dense(matrix: Matrix) -> np.ndarray:
     if not sparse.issparse(matrix):
         return matrix
-    if matrix.shape[0] * matrix.shape[1] > MAX_CELLS:
+    if math.prod(matrix.shape) > MAX_CELLS:
         raise ValueError(
             f"A sparse matrix of shape {matrix.shape} is too large to make dense; the limit is "
             f"{MAX_CELLS:,} cells. Use an estimator that takes sparse input."

@@ -1,7 +1,7 @@
 """Take the units out of each column, robustly and without overflow."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Self
 
@@ -36,6 +36,19 @@ class Units:
             varied[j] = len(distance) / matrix.shape[0]
             unit[j] = _lower_median(distance) if len(distance) else abs(center[j]) or 1.0
         return cls(center, np.minimum(unit, np.finfo(float).max), varied)
+
+    def pooled(self, rows: int) -> Self:
+        """With one unit for all rarely filled columns of about the same size.
+
+        A unit taken from a handful of values fits those values better than it fits fresh ones.
+        """
+        filled = (self.varied > 0) & (self.varied < 0.5) & (self.center == 0)
+        if not filled.any():
+            return self
+        usual = _lower_median(self.unit[filled])
+        alike = np.abs(np.log10(self.unit) - np.log10(usual)) < 2
+        rare = (self.varied * rows < 50) & (self.center == 0) & (alike | (self.varied == 0))
+        return replace(self, unit=np.where(rare, usual, self.unit))
 
     def apply(self, matrix: Matrix, cap: float = _FAR) -> Matrix:
         """Signed distances from the median, in units. A gap takes the median's place."""

@@ -16,6 +16,7 @@ from sklearn.metrics import log_loss
 from sklearn.utils.extmath import randomized_svd, row_norms
 
 from polysieve.encoding.encoder import MAX_UNPROJECTED
+from polysieve.encoding.screening import telling_columns
 from polysieve.encoding.table import Matrix, dense, sample_rows
 from polysieve.encoding.units import Units
 from polysieve.polynomials.rows import row_slices
@@ -70,7 +71,7 @@ def fit_variables(
     if len(columns) > MAX_UNPROJECTED:
         if units.varied.mean() < 0.1:
             scaled = sparse.csr_array(scaled)
-        columns = _telling_columns(scaled, classes[rows])
+        columns = telling_columns(scaled, classes[rows], _SUMMARIES)
         forms, scores = _class_scores(scaled.astype(np.float32), classes[rows], weight[rows])
         components = randomized_svd(scaled, _SUMMARIES, n_iter=2, random_state=0)[2]
         summaries = np.hstack([components.T, forms])
@@ -94,21 +95,6 @@ def _scaled(units: Units, X: Matrix) -> Matrix:
 
 def _first_of_each(classes: np.ndarray) -> np.ndarray:
     return np.unique(classes, return_index=True)[1]
-
-
-def _telling_columns(scaled: Matrix, classes: np.ndarray) -> np.ndarray:
-    """The columns whose mean or mean square differs most between classes, beyond chance."""
-    member = sparse.csr_array((np.ones(len(classes)), (classes, np.arange(len(classes)))))
-    counts = member.sum(axis=1)[:, None]
-    evidence = np.zeros(scaled.shape[1])
-    for values in (scaled, scaled**2):
-        mean = values.mean(axis=0)
-        variance = np.maximum((values**2).mean(axis=0) - mean**2, 1e-12)
-        excess = dense(member @ values) - counts * mean
-        statistic = excess**2 / (counts * (1 - counts / len(classes)) * variance)
-        evidence = np.maximum(evidence, statistic.max(axis=0))
-    best = np.argsort(-evidence, kind="stable")[:_SUMMARIES]
-    return np.sort(best[evidence[best] > 2 * np.log(len(counts) * len(evidence)) + 6])
 
 
 def _class_scores(
