@@ -1,7 +1,6 @@
 # The jobs' environment under `--sdm conda`. polysieve itself comes from the workflow's own files.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.11
   - cleanlab>=2.7

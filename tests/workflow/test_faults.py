@@ -42,7 +42,7 @@ def test_a_failing_job_logs_its_traceback_and_the_rest_go_on(built, tmp_path):
         printed = built.run("--directory", tmp_path, "--keep-going", "generated", fails=True)
     assert "width must lie between" in printed
     assert "Traceback" in (tmp_path / "logs/bad/generate.log").read_text()
-    assert not list((tmp_path / "results/stages/bad").iterdir())
+    assert not list(tmp_path.glob("results/stages/bad/*"))
     assert (tmp_path / "results/stages/bounded/clean.zip").is_file()
 
 

@@ -31,7 +31,7 @@ def test_each_table_has_rows_three_formats_and_a_figure(built, name):
 
 
 def test_the_filter_keeps_the_bounds_that_the_plain_learner_breaks(built):
-    bounded = table(built, "bounded").query("eta == 0.02").iloc[0]
+    bounded = table(built, "bounded").query("eta == 0.1").iloc[0]
     assert bounded["error"] < bounded["bound"] < bounded["error_unfiltered"]
     heavy = table(built, "heavy").query("marginal == 'gaussian'").set_index("adversary")
     assert heavy["opt_total_is"].to_dict() == {"far_correct": "exact", "leverage": "upper bound"}

@@ -71,9 +71,11 @@ def test_filter_settings_rerun_the_filter_onwards(built):
         assert stages(built.planned()) == each(PAPER, "filter-printed", "regress", "evaluate")
 
 
-def test_the_default_defence_reruns_none_of_the_papers_tables(built):
+def test_the_default_defence_reruns_no_stage_of_the_papers_tables(built):
     jobs = after_code_edit(built, "learners/polynomial_filter.py")
-    assert {job for job in jobs if job.startswith("tables/")} == {"tables/peers"}
+    assert not [job for job in jobs if job.split("/")[0] in PAPER]
+    # The Massart rows of the lower bounds also measure this defence.
+    assert {job for job in jobs if "tables/" in job} == {"tables/peers", "tables/lower_bounds"}
     assert {"peers/filter-ours", "peers-adaptive/adapt", "mine/filter-ours"} <= jobs
     assert "peers/filter-sever" not in jobs
 

@@ -8,6 +8,8 @@ import pandas as pd
 from polysieve.experiments.tables.averages import INTERVAL
 
 _CITED = "other_stated_bounds"
+# Tables 1 to 4 are wide, so what was measured goes before these.
+_BACKGROUND = {"concept_class", "stated_run_time", "dimension", "clean_rows", "features", "seeds"}
 _VERDICTS = ("MISSED", "FAIL")
 
 
@@ -19,6 +21,8 @@ class Display(NamedTuple):
 
 def display(table: pd.DataFrame) -> Display:
     shown = [name for name in table if not name.endswith(INTERVAL) and name != _CITED]
+    if "concept_class" in table:
+        shown.sort(key=lambda name: name in _BACKGROUND)
     columns = [_cells(table, name) for name in shown]
     header = [name.replace("_", " ") for name in shown]
     return Display(header, [list(row) for row in zip(*columns, strict=True)], _notes(table))

@@ -13,7 +13,15 @@ _ESCAPES = str.maketrans(
     | {sign: f"${sign}$" for sign in "<>|"}
     | {sign: rf"$_{digit}$" for digit, sign in enumerate("₀₁₂₃₄₅₆₇₈₉")}
     | {sign: rf"$^{digit}$" for digit, sign in enumerate("⁰¹²³⁴⁵⁶⁷⁸⁹")}
-    | {"−": "$-$", "^": r"\^{}", "~": r"\~{}", "\\": r"$\backslash$", "[": "{[}", "*": "{*}"}
+    | {
+        "−": "$-$",
+        "^": r"\^{}",
+        "~": r"\~{}",
+        "\\": r"$\backslash$",
+        "[": "{[}",
+        "*": "{*}",
+        '"': "''",
+    }
 )
 # An upper estimate, in points, at the size of type used.
 _CHARACTER_WIDTH = 4.3
@@ -30,7 +38,7 @@ _DOCUMENT = Template(r"""% Compiles alone. To \input it, load the packages bookt
 \fi
 \begingroup\scriptsize\setlength{\tabcolsep}{3pt}\setlength{\LTcapwidth}{\linewidth}
 \begin{longtable}{$alignment}
-\caption{$caption}\\
+\caption*{$caption}\\
 \toprule
 $header \\
 \midrule
@@ -51,10 +59,12 @@ $notes
 def as_latex(shown: Display, caption: str) -> str:
     # Headers break into one word a line, so only their longest word counts.
     columns = zip(shown.header, *shown.rows, strict=True)
-    widths = [max(map(len, [*name.split(), *cells])) for name, *cells in columns]
+    lengths = [max(map(len, [*name.split(), *cells])) for name, *cells in columns]
+    # Fixed widths line the header up in a single pass of LaTeX.
+    widths = [round(_CHARACTER_WIDTH * (length + 2)) for length in lengths]
     return _DOCUMENT.substitute(
-        width=max(595, round(60 + sum(6 + _CHARACTER_WIDTH * width for width in widths))),
-        alignment="l" * len(shown.header),
+        width=max(595, 60 + sum(6 + width for width in widths)),
+        alignment="".join(f"p{{{width}pt}}" for width in widths),
         caption=_escape(caption),
         header=" & ".join(map(_stacked, shown.header)),
         body="\n".join(" & ".join(map(_cell, row)) + r" \\" for row in shown.rows),
