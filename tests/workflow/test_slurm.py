@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import socket
 import subprocess
 import sys
 import tempfile
@@ -37,7 +36,7 @@ def write_settings(folder):
     """The cluster's files, and the environment in which commands find them."""
     template = Template(Path(__file__).with_name("slurm.conf").read_text())
     settings = folder / "slurm.conf"
-    settings.write_text(template.substitute(host=socket.gethostname().split(".")[0], folder=folder))
+    settings.write_text(template.substitute(folder=folder))
     for name in ("state", "spool", "bin"):
         (folder / name).mkdir()
     # Inside a job, Snakemake drops every SLURM_ variable before it calls srun.
@@ -58,12 +57,14 @@ def cluster():
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         folder.chmod(0o755)
         env = write_settings(folder)
-        hold = "ip link set lo up && echo ready && exec sleep infinity"
+        # Slurm resolves no name while 127.0.0.1 is the only address, hence a second one.
+        setup = "hostname localhost && ip link set lo up && ip address add 127.0.0.2/8 dev lo"
+        hold = f"{setup} && echo ready && exec sleep infinity"
         holder = stack.enter_context(
-            running("unshare", "--net", "sh", "-c", hold, env=env, stdout=subprocess.PIPE)
+            running("unshare", "--net", "--uts", "sh", "-c", hold, env=env, stdout=subprocess.PIPE)
         )
         assert holder.stdout.readline() == b"ready\n"
-        inside = ["nsenter", f"--net=/proc/{holder.pid}/ns/net"]
+        inside = ["nsenter", "--net", "--uts", f"--target={holder.pid}"]
 
         def ask(*command):
             return subprocess.run(
