@@ -1,3 +1,5 @@
+# So that `snakemake publish` needs no option. A smaller machine uses the cores that it has.
+cores: 8
 # Code changes are tracked by a hash in each rule's params, so a script's date is left out.
 rerun-triggers: [mtime, params, input, software-env]
 # An input whose date changed is compared by checksum, whatever its size.
