@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from scipy.linalg.lapack import dpstrf
 
 from polysieve.filtering.certificate import Certificate
 from polysieve.filtering.reference import Reference
@@ -15,6 +16,7 @@ _HIGHEST_DEGREE = 4
 _ROWS_PER_FEATURE = 20
 _MOST_FEATURES = 300
 _PRECISION = 0.1
+_DEPENDENT = 1e-8
 
 
 def affordable_degree(Z_ref: np.ndarray, rows: int) -> int:
@@ -44,7 +46,12 @@ def certify(kept: np.ndarray, Z_ref: np.ndarray, m: float, degree: int) -> Certi
 
 
 def _basis(kept: np.ndarray, Z_ref: np.ndarray, degree: int) -> Basis:
-    """The reference can bound nothing about a column that is constant in it, so that is muted."""
+    """Mutes the columns that are constant in the reference, or linear in its others.
+
+    On the reference they add no polynomial, and one odd row in them would rule out any bound.
+    """
     basis = fit_basis(Z_ref, degree, X=kept)
-    muted = np.ptp(Z_ref, axis=0) == 0
+    z = basis.standardise(Z_ref)
+    _, order, rank, _ = dpstrf(z @ z.T / len(Z_ref), tol=_DEPENDENT)
+    muted = ~np.isin(np.arange(basis.dimension), order[:rank] - 1)
     return replace(basis, scale=np.where(muted, np.inf, basis.scale), binary=basis.binary | muted)

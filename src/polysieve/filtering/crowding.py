@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from polysieve.filtering.copies import Copies
 from polysieve.filtering.forest import class_shares
 from polysieve.filtering.logistic import blend, log_odds
 from polysieve.filtering.neighbours import find_twins, merge_twins, twins_are_natural
@@ -24,9 +25,25 @@ class Crowding:
     twin: np.ndarray
     same_class_twin: np.ndarray
 
+    @property
+    def level(self) -> np.ndarray:
+        return np.maximum(self.score, self.regional)
+
+    @property
+    def majority(self) -> np.ndarray:
+        """Positive where the row's label is the usual one nearby."""
+        return log_odds(self.label_share, 0.05)
+
     @classmethod
     def neutral(cls, rows: int, level: float) -> "Crowding":
         return cls(*np.full((2, rows), level), np.ones(rows), *np.zeros((2, rows)))
+
+    @classmethod
+    def of_cells(cls, copies: Copies, clean_per_reference: float) -> "Crowding":
+        """By exact counts, for cells that are large enough to speak for themselves."""
+        inputs = np.maximum(copies.inputs, 1)
+        score = np.log(inputs / copies.due(clean_per_reference) * clean_per_reference)
+        return cls(score, score, copies.same_class / inputs, *np.zeros((2, len(score))))
 
     def put(self, rows: np.ndarray, other: "Crowding") -> None:
         for name, values in vars(other).items():
@@ -36,33 +53,44 @@ class Crowding:
         return Crowding(**{name: values[rows] for name, values in vars(self).items()})
 
 
-def measure_crowding(pool: Pool, rng: np.random.Generator) -> Crowding:
-    """Blend four out-of-sample witnesses by how well each tells the two tables apart."""
+def measure_crowding(pool: Pool, rng: np.random.Generator) -> tuple[Crowding, float]:
+    """Blend out-of-sample witnesses by how well each tells the two tables apart.
+
+    Also returns the factor by which duplicates inflate the variance of counts of rows.
+    """
     passes = 4 if len(pool.Z) < 50_000 else 2
     twins = find_twins(pool, passes, rng)
-    twin, same_class_twin = twins.score, twins.same_class
-    if twins_are_natural(pool, twins):
+    near, same_class = twins.score, twins.same_class
+    if twins_are_natural(pool, near):
         pool = merge_twins(pool, passes, rng)
-        twin = same_class_twin = np.zeros(len(twin))
+        near = same_class = np.zeros(len(near))
 
     fitted = pool.balanced_sample(max(_FITTED_ROWS, len(pool.Z) // 40), rng)
     shares = class_shares(pool, fitted, _TREES, _LEAF, rng)
     by_trees, by_polynomial = (1 - share[:, -1] for share in shares)
-    witnesses = np.column_stack(
-        [log_odds(by_trees, _FLOOR), log_odds(by_polynomial, _FLOOR), _boost(pool, fitted), twin]
-    )
-    is_input = pool.is_input[fitted]
-    sampling = np.log(pool.inputs / is_input.sum() * (~is_input).sum() / pool.references)
-
-    def blended(columns: np.ndarray) -> np.ndarray:
-        coef = blend(columns[fitted], is_input)
-        return sampling + coef[0] + columns @ coef[1:]
-
     own = shares.trees[np.arange(len(pool.Z)), pool.classes]
     label_share = np.minimum((own + 1e-3) / (by_trees + 1e-3), 1)
-    return Crowding(
-        blended(witnesses), blended(witnesses[:, :-1]), label_share, twin, same_class_twin
+
+    copies = Copies(pool)
+    exact = copies.witness(label_share)
+    exact *= not twins_are_natural(pool, exact)
+    same_class = np.maximum(same_class, exact * (copies.same_class > 1))
+    regional = [log_odds(by_trees, _FLOOR), log_odds(by_polynomial, _FLOOR), _boost(pool, fitted)]
+    crowding = Crowding(
+        score=_blended(pool, fitted, [*regional, near, exact]),
+        regional=_blended(pool, fitted, regional),
+        label_share=label_share,
+        twin=np.maximum(near, exact),
+        same_class_twin=same_class,
     )
+    return crowding, copies.clumping()
+
+
+def _blended(pool: Pool, fitted: np.ndarray, witnesses: list[np.ndarray]) -> np.ndarray:
+    columns, is_input = np.column_stack(witnesses), pool.is_input[fitted]
+    coef = blend(columns[fitted], is_input)
+    sampling = np.log(pool.inputs / is_input.sum() * (~is_input).sum() / pool.references)
+    return sampling + coef[0] + columns @ coef[1:]
 
 
 def _boost(pool: Pool, fitted: np.ndarray) -> np.ndarray:

@@ -8,7 +8,6 @@ from scipy import sparse
 from polysieve.filtering.logistic import quadratic_shares
 from polysieve.filtering.pool import Pool
 
-_FITTED_ROWS = 20_000
 _TRIED_COLUMNS = 0.4
 
 
@@ -76,12 +75,3 @@ def _guides(shares: np.ndarray, columns: int) -> list[np.ndarray]:
     """The shares that vary, repeated so that wide tables do not drown them."""
     varying = shares[:, np.ptp(shares, axis=0) > 0]
     return [varying[:, :1] if varying.shape[1] == 2 else varying] * max(1, columns // 8)
-
-
-def contrast_scores(Z: np.ndarray, Z_ref: np.ndarray, seed: int) -> tuple[np.ndarray, np.ndarray]:
-    """Out-of-sample scores for the rows of both tables; higher is more like the input."""
-    rng = np.random.default_rng(seed)
-    pool = Pool.of(Z, np.zeros(len(Z), dtype=int), Z_ref, rng)
-    shares = class_shares(pool, pool.balanced_sample(_FITTED_ROWS, rng), 16, 5, rng)
-    scores = shares.trees[:, 0].astype(float)
-    return scores[: len(Z)], scores[len(Z) :]

@@ -43,9 +43,9 @@ def find_twins(pool: Pool, passes: int, rng: np.random.Generator) -> Twins:
     return Twins(np.clip(to_reference - to_input, -6, 6), to_reference - to_own_class)
 
 
-def twins_are_natural(pool: Pool, twins: Twins) -> bool:
-    """Whether the reference too holds near copies of its own rows, as repeated readings do."""
-    mirrored = twins.score < -_TWIN
+def twins_are_natural(pool: Pool, score: np.ndarray) -> bool:
+    """Whether the reference too holds copies of its own rows, as repeated readings do."""
+    mirrored = score < -_TWIN
     return bool(mirrored[~pool.is_input].mean() > 0.03 + 3 * mirrored[pool.is_input].mean())
 
 
@@ -63,7 +63,7 @@ def merge_twins(pool: Pool, passes: int, rng: np.random.Generator) -> Pool:
             links.append(pool.cell[rows][np.argwhere(distance < np.minimum(reach, reach[:, None]))])
     ends, cells = np.concatenate(links).T, pool.cell.max() + 1
     graph = sparse.coo_array((np.ones(ends.shape[1]), tuple(ends)), shape=(cells, cells))
-    return pool.with_cells(connected_components(graph, directed=False)[1][pool.cell])
+    return pool.merged(connected_components(graph, directed=False)[1][pool.cell])
 
 
 def _block_distances(

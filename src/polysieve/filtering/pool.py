@@ -6,8 +6,12 @@ from typing import Self
 
 import numpy as np
 
+from polysieve.polynomials.rows import row_slices
+
 # Labels beyond this many share codes, which bounds the cost of every model.
 MOST_CLASSES = 32
+# Snapping values to a grid keeps rounding noise, as from a change of units, out of the trees.
+_GRID = 2.0**-13
 
 
 @dataclass(frozen=True)
@@ -33,7 +37,10 @@ class Pool:
 
         varying = (np.ptp(Z_ref, axis=0) > 0) | (Z_ref[0] != Z).any(axis=0)
         varying[0] |= not varying.any()
-        rows = np.concatenate([Z, Z_ref], dtype=np.float32).compress(varying, axis=1)
+        rows = np.empty((len(Z) + len(Z_ref), varying.sum()), dtype=np.float32)
+        for table, target in ((Z, rows[: len(Z)]), (Z_ref, rows[len(Z) :])):
+            for part in row_slices(len(table), len(varying)):
+                target[part] = np.rint(table[part, varying] / _GRID) * _GRID
         rows += 0  # -0.0 would hash apart from 0.0
         digest = pd.util.hash_pandas_object(pd.DataFrame(rows, copy=False), index=False)
         cell = pd.factorize(digest)[0]
@@ -58,11 +65,11 @@ class Pool:
         parts = {name: getattr(self, name)[rows] for name in ("Z", "classes", "cell", "fold")}
         return replace(self, **parts)
 
-    def with_cells(self, cell: np.ndarray) -> Self:
-        """The same rows in larger cells, each in the fold of one of its members."""
-        fold = np.zeros(cell.max() + 1, dtype=int)
-        fold[cell] = self.fold
-        return replace(self, cell=cell, fold=fold[cell])
+    def merged(self, cell: np.ndarray) -> Self:
+        """The pool with larger cells, whose rows all become copies of one member."""
+        member = np.zeros(cell.max() + 1, dtype=int)
+        member[cell] = np.arange(len(cell))
+        return replace(self, Z=self.Z[member[cell]], cell=cell, fold=self.fold[member[cell]])
 
     def in_cell(self, counted: np.ndarray) -> np.ndarray:
         """For each row, how many of the `counted` rows share its cell."""

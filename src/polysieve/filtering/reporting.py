@@ -10,6 +10,7 @@ from polysieve.filtering.result import FilterResult, Round, Verdict
 _NEGLIGIBLE = 0.002
 _SURPLUS = {
     "extreme": "a value far outside the reference's range",
+    "unfamiliar": "a value that the reference lacks",
     "copies": "one of many more copies than the reference explains",
     "density": "in a region with more rows than the reference explains",
 }

@@ -1,40 +1,33 @@
-"""Which labels to believe inside a cut, where clean rows and poison lie together.
+"""Decide whether the common label of a crowded region is true or false.
 
-A label is false with a chance that depends on how its row is crowded, and otherwise follows a
-model of the concept. Fitting the two in turn settles on one of two readings: the common label of
-a crowded region is the poison's, or it is true and hides a few lies (the decoy). The rows that are
-not crowded decide between them.
+Counts cannot say: a flood may carry false labels, or true ones that hide a few lies (the decoy).
+So the label model is settled from both assumptions, and from neither. The better concept predicts
+the labels of the calm rows, which lie outside the floods.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
-from scipy.optimize import minimize
 from scipy.special import expit
 
 from polysieve.filtering.crowding import Crowding
-from polysieve.filtering.forest import class_shares
-from polysieve.filtering.logistic import log_odds
+from polysieve.filtering.label_model import Reading, read_labels
 from polysieve.filtering.pool import Pool, at_most
 
 _FITTED_ROWS = 8_000
-_TREES, _LEAF = 6, 3
-_STEPS = 2
-_PRIOR_STRENGTH = 2
-# Coefficients of the concept's two margins, then of the columns of `_signs_of_poison`.
-_OPEN_PRIOR = np.array([0.5, 0.5, -2, 1, 0, 0, 0, 0])
-_FLOOD_PRIOR = np.array([0.5, 0.5, -2, 1, 1, 0.5, 0, 0])
+_TURNS = 3
+# Trust falls as this power of the crowding.
 _CALM = 6
-_DECISIVE = 2.0
-
-
-@dataclass(frozen=True)
-class _Reading:
-    """Per row, the log odds of its label under the concept, and once crowding is weighed in."""
-
-    coef: np.ndarray
-    margin: np.ndarray
-    belief: np.ndarray
+_DEEP = np.log(2.5)
+_LEAST_FLOOD = 30
+_ONE_SIDED = 0.9
+# Overruling a region's majority is the costlier mistake, so it takes more standard errors.
+_FALSE_AT, _TRUE_AT = 1.8, -1.5
+_UNINFORMED = 0.2
+_NEAR = 0.12
+_HEDGE = 0.4
+_WIDE = 0.12
+_LEAN = 0
+_HEDGE_UNTIL = 3
+DEBUG = {}
 
 
 def believe(
@@ -42,96 +35,90 @@ def believe(
 ) -> np.ndarray:
     """The log odds that each input row's label is true.
 
-    The crowding's scores are relative to the clean density. Rows below `calm_level` are the seed.
+    The crowding's scores are relative to the clean density, and those up to `calm_level` are calm.
     """
-    signs = _signs_of_poison(pool, crowding)
     sample = at_most(np.arange(len(pool.Z)), _FITTED_ROWS, rng)
-    part, chance = pool.take(sample), rng.random(len(sample))
-    level = np.maximum(crowding.score, crowding.regional)[sample]
-    calm = np.exp(-_CALM * np.maximum(level - calm_level, 0))
-    outnumbered = expit(4 * (level - np.log(2.5))) * expit(-4 * _majority(crowding)[sample])
-
-    def settle(trust: np.ndarray, prior: np.ndarray) -> _Reading:
-        for _ in range(_STEPS):
-            margins = _margins(part, np.flatnonzero(chance < trust), rng)
-            reading = _weigh(margins, signs[sample], _fit(margins, signs[sample], prior))
-            trust = _trust(reading)
-        return reading
-
-    if calm_level > np.log(2):
-        # Even the calmest rows have near copies. Believe those that no copy agrees with.
-        single = crowding.same_class_twin[sample] < 1
-        reading, prior = settle(single * 1.0, _FLOOD_PRIOR), _FLOOD_PRIOR
-    else:
-        reading, prior = settle(calm, _OPEN_PRIOR), _OPEN_PRIOR
-        flooded = settle(np.maximum(calm, outnumbered), _FLOOD_PRIOR)
-        # Overruling a region's majority is the costlier mistake, so it needs clear evidence.
-        gain = calm * ((flooded.margin > 0) * 1.0 - (reading.margin > 0))
-        if gain.sum() > _DECISIVE * np.linalg.norm(gain):
-            reading, prior = flooded, _FLOOD_PRIOR
-    margins = _margins(pool, sample[chance < _trust(reading)], rng)
-    return _weigh(margins, signs, _fit(margins[sample], signs[sample], prior)).belief
+    search = _Search(pool.take(sample), crowding.take(sample), calm_level, rng)
+    belief = np.zeros(len(pool.Z))
+    for share, reading in search.best():
+        trusted = sample[search.chance < reading.trust]
+        final = read_labels(pool, crowding, trusted, reading.false_floods, rng, sample)
+        belief += share * final.belief
+    return belief
 
 
-def _trust(reading: _Reading) -> np.ndarray:
-    return expit(2 * reading.belief - 2)
+class _Search:
+    def __init__(
+        self, pool: Pool, crowding: Crowding, calm_level: float, rng: np.random.Generator
+    ) -> None:
+        self.pool, self.crowding, self.calm_level, self.rng = pool, crowding, calm_level, rng
+        self.chance = rng.random(len(pool.Z))
+        self.calm = np.exp(-_CALM * np.maximum(crowding.level - calm_level, 0))
+        deep, common = expit(4 * (crowding.level - _DEEP)), expit(4 * crowding.majority)
+        self.flood, self.outnumbered = deep * common, deep * (1 - common)
 
+    def best(self) -> list[tuple[float, Reading]]:
+        if self.calm_level > np.log(2):
+            # Even the calmest rows have copies. Trust the rows that no copy agrees with.
+            return [(1, self._settle(self.crowding.same_class_twin < 1, True)[-1])]
+        first, *_, neutral = self._settle(self.calm, False)
+        if np.count_nonzero(self.flood > 0.5) < _LEAST_FLOOD:
+            return [(1, neutral)]
+        false = self._settle(np.maximum(self.calm, self.outnumbered), True)[-1]
+        true = self._settle(np.maximum(self.calm, self.flood), False)[-1]
+        # 0 where the neutral reading believes as few flood rows as `false`, 1 as many as `true`.
+        low, stance, high = (self.flood @ (each.belief > 0) for each in (false, neutral, true))
+        stance = (stance - low) / max(high - low, 1)
 
-def _majority(crowding: Crowding) -> np.ndarray:
-    return log_odds(crowding.label_share, 0.05)
-
-
-def _signs_of_poison(pool: Pool, crowding: Crowding) -> np.ndarray:
-    """What the chance of a false label may depend on. None of it knows the concept."""
-    excess = np.clip(crowding.score, 0, 2)
-    weights = np.bincount(pool.classes, excess)
-    return np.column_stack(
-        [
-            np.ones(len(excess)),
-            np.clip(crowding.score, -1, 3),
-            np.clip(crowding.regional, 0, 2) * _majority(crowding),
-            np.clip(crowding.same_class_twin, 0, 4),
-            np.clip(crowding.twin, 0, 4),
-            np.where(pool.classes == weights.argmax(), excess, -excess),
-        ]
-    )
-
-
-def _margins(pool: Pool, trusted: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Each model's out-of-sample log odds of a row's label against the likeliest other one."""
-    trees, polynomial = class_shares(pool, trusted, _TREES, _LEAF, rng)
-    rows, others = np.arange(len(trees)), trees + polynomial
-    others[rows, pool.classes] = others[:, -1] = -1
-    rival = others.argmax(axis=1)
-    return np.column_stack(
-        [
-            np.log((shares[rows, pool.classes] + floor) / (shares[rows, rival] + floor))
-            for shares, floor in ((trees, 0.03), (polynomial, 1e-3))
-        ]
-    )
-
-
-def _weigh(margins: np.ndarray, signs: np.ndarray, coef: np.ndarray) -> _Reading:
-    margin = margins @ coef[:2]
-    return _Reading(coef, margin, margin - signs @ coef[2:])
-
-
-def _fit(margins: np.ndarray, signs: np.ndarray, prior: np.ndarray) -> np.ndarray:
-    """The most probable coefficients, when a label is the concept's unless it was falsified."""
-
-    def loss(coef: np.ndarray) -> tuple[float, np.ndarray]:
-        right, false = expit(margins @ coef[:2]), expit(signs @ coef[2:])
-        likelihood = right + false - 2 * right * false + 1e-9
-        slope = np.concatenate(
-            [
-                ((1 - 2 * false) * right * (1 - right) / likelihood) @ margins,
-                ((1 - 2 * right) * false * (1 - false) / likelihood) @ signs,
-            ]
+        by_label = np.bincount(self.pool.classes, self.flood * (self.flood > 0.5))
+        one_sided = by_label.max() > _ONE_SIDED * by_label.sum()
+        evidence = self._evidence(false, true)
+        DEBUG.update(
+            z=evidence,
+            w=self.flood.mean(),
+            side=by_label.max() / by_label.sum(),
+            st=stance,
+            skill=self._skill(first),
         )
-        shift = coef - prior
-        penalty = _PRIOR_STRENGTH * shift
-        return penalty @ shift - np.log(likelihood).sum(), 2 * penalty - slope
+        # Calm rows can bridge a small flood, or one of several labels. Across a wide flood of one
+        # label they may err either way, and a wrong overruling would cost the whole region.
+        hedged = one_sided and self.flood.mean() > _WIDE
+        if hedged and _TRUE_AT < evidence < _HEDGE_UNTIL:
+            share = float(np.interp(evidence, [1, _HEDGE_UNTIL], [_HEDGE, 0.7]))
+            return [(1 - share, true), (share, false)]
+        if evidence > _FALSE_AT or (not one_sided and self._skill(first) < _UNINFORMED):
+            return [(1, neutral if stance < _NEAR else false)]
+        if evidence > _LEAN and stance < 0.5:
+            return [(1, neutral if stance < _NEAR else false)]
+        return [(1, true if evidence <= _TRUE_AT and stance < 1 - _NEAR else neutral)]
 
-    bounds = [(0, 3)] * 2 + [(None, None)] * signs.shape[1]
-    options = {"maxiter": 30, "ftol": 1e-6}
-    return minimize(loss, prior, jac=True, method="L-BFGS-B", bounds=bounds, options=options).x
+    def _settle(self, trust: np.ndarray, false_floods: bool) -> list[Reading]:
+        turns = []
+        for _ in range(_TURNS):
+            trusted = np.flatnonzero(self.chance < trust)
+            turns.append(read_labels(self.pool, self.crowding, trusted, false_floods, self.rng))
+            trust = turns[-1].trust
+        return turns
+
+    def _evidence(self, false: Reading, true: Reading) -> float:
+        """By how many standard errors the first concept predicts more calm labels.
+
+        The polynomial judges, since it cannot bend around a flood, unless trees are far better.
+        """
+        right = np.array([false.margins > 0, true.margins > 0], dtype=float)
+        by_trees, by_polynomial = (self.calm @ right / self.calm.sum()).max(axis=0)
+        gain = self.calm * (right[0] - right[1])[:, 0 if by_trees > by_polynomial + 0.08 else 1]
+        return float(gain.sum() / max(np.linalg.norm(gain), 1))
+
+    def _skill(self, reading: Reading) -> float:
+        """Balanced accuracy on the calm rows, scaled so that a constant guess scores 0."""
+        weight = np.bincount(self.pool.classes, self.calm)
+        present = weight > 0.01 * weight.sum()
+        recall = [
+            (
+                np.bincount(self.pool.classes, self.calm * (margin > 0))[present] / weight[present]
+            ).mean()
+            for margin in reading.margins.T
+        ]
+        guess = 1 / max(present.sum(), 2)
+        return float((max(recall) - guess) / (1 - guess))

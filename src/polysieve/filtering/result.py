@@ -8,7 +8,7 @@ import numpy as np
 from polysieve.filtering.certificate import Certificate
 
 Verdict = Literal["clean", "filtered", "inseparable"]
-Kind = Literal["extreme", "copies", "density"]
+Kind = Literal["extreme", "unfamiliar", "copies", "density"]
 
 
 @dataclass(frozen=True)

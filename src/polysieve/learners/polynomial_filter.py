@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from polysieve.encoding.encoder import TableEncoder
-from polysieve.encoding.table import as_table, match_reference
+from polysieve.encoding.table import as_table, column_names, match_reference
 from polysieve.filtering.certification import affordable_degree, certify
 from polysieve.filtering.defence import LEAST_ROWS, SELECTIVITY, Defence
 from polysieve.filtering.pool import Pool
@@ -66,9 +66,13 @@ class PolynomialFilter(BaseEstimator):
         table = as_table(X, "input")
         labels = None if y is None else as_labels(y, table.shape[0])
         reference = match_reference(self._reference, table, y)
-        if reference.shape[1] != len(self.encoder_.columns_):
+        if column_names(reference) != self._encoder.columns_:
             self._encode(reference)
-        Z, Z_ref = self.encoder_.transform(table), self._encoded
+        self.encoder_, Z_ref = self._encoder, self._encoded
+        if self.encoder_.projected_:
+            self.encoder_ = self._encoder.focused(reference, table)
+            Z_ref = self.encoder_.transform(reference)
+        Z = self.encoder_.transform(table)
 
         rng = np.random.default_rng(self.random_state)
         # Numbering labels by first appearance makes the result independent of their spelling.
@@ -76,6 +80,7 @@ class PolynomialFilter(BaseEstimator):
         given = None if self.contamination_ratio == "auto" else float(self.contamination_ratio)
         defence = Defence(
             Pool.of(Z, codes, Z_ref, rng),
+            unfamiliar=np.append(Z[:, -1], Z_ref[:, -1]) > 0,
             least_clean=len(Z) / given if given else 0,
             selectivity=SELECTIVITY if self.selectivity == "auto" else float(self.selectivity),
             rng=rng,
@@ -94,7 +99,7 @@ class PolynomialFilter(BaseEstimator):
         return result
 
     def _encode(self, reference: Any) -> None:
-        self.encoder_ = TableEncoder().fit(reference)
+        self.encoder_ = self._encoder = TableEncoder().fit(reference)
         self._encoded = self.encoder_.transform(reference)
         if self.degree != "auto":
             fit_basis(self._encoded, int(self.degree))  # refuses a degree that cannot fit
