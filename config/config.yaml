@@ -144,11 +144,11 @@ scenarios:
     attacks:
       - {adversary: leverage, eta: 0.1}
 
-  # Each attack meets seven sources of data, each drawn with its own seed.
+  # Each attack meets seven sources of data, with two seeds each.
   - &peers
     name: peers-bounded
     table: peers
-    seeds: 1
+    seeds: 2
     rows: 2000
     reference_rows: 2000
     test_rows: 4000

@@ -40,7 +40,8 @@ def test_an_installed_package_cleans_files_and_computes_the_tables(tmp_path):
     assert "Nothing to be done" in run("polysieve", *small)
 
     run("pip", "uninstall", "--yes", "polysieve")
-    install(f"polysieve[workflow] @ git+{ROOT.as_uri()}")
+    # Older versions of pip refuse a git URL with no host.
+    install(f"polysieve[workflow] @ git+file://localhost{ROOT.as_posix()}")
     (heavy := tmp_path / "results/tables/heavy.csv").unlink()
     run("polysieve", *small, "heavy")
     assert "magic" in heavy.read_text()

@@ -68,7 +68,8 @@ def test_filter_code_reruns_the_filter_onwards(built):
 
 def test_filter_settings_rerun_the_filter_onwards(built):
     with built.configured(filter={"rule": "largest_excess"}):
-        assert stages(built.planned()) == each(PAPER, "filter-printed", "regress", "evaluate")
+        jobs = stages(built.planned())
+    assert jobs == each(set(PAPER) - {"label-noise"}, "filter-printed", "regress", "evaluate")
 
 
 def test_the_default_defence_reruns_no_stage_of_the_papers_tables(built):

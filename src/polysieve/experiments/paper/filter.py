@@ -29,7 +29,7 @@ def run(job: Job, key: str) -> Records:
 
 def _filter(theorem: str, rows: Input, X_ref: Any, settings: Entry) -> dict[str, Any]:
     count = len(rows.y)
-    about = {name: settings[name] for name in ("degree", "epsilon", "tau", "rule")}
+    about = dict(settings)
     if theorem == "A.3":
         return {"keep": np.ones(count, dtype=bool), "about": about}
     arguments = _arguments(theorem, count, rows.Q, settings)

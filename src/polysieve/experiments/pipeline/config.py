@@ -12,8 +12,8 @@ from jsonschema.exceptions import best_match
 
 DEFAULTS = ("config/config.yaml", "config/degrees.yaml")
 SCHEMA = "workflow/schemas/config.schema.yaml"
-# Sections whose text is the user's own, where "007" must not turn into 7.
-_VERBATIM = ("name", "user_data")
+# Keys whose text is the user's own, where "007" must not turn into 7.
+_VERBATIM = ("name", "train", "reference", "label", "read")
 
 
 def load_config(root: Path, overlay: Mapping[str, Any]) -> dict[str, Any]:

@@ -21,6 +21,9 @@ THEOREMS = {
     "error_against_degree": "4.2",
     "cost_against_dimension": "4.2",
 }
+# The filter settings that a theorem reads besides the degree.
+_PRINTED = ("epsilon", "rule", "solver")
+_FILTER_KEYS = {"A.3": (), "3.2": (*_PRINTED, "R"), "4.8": (*_PRINTED, "tau")}
 _SIZES = ("seeds", "rows", "reference_rows", "test_rows")
 _SECTIONS = ("filter", "regression", "peers")
 
@@ -49,6 +52,8 @@ class Scenario:
         settings = {name: config[name] for name in ("seed", *_SIZES)}
         settings |= {"attacks": [{"adversary": "none"}], **entry}
         settings |= {name: config[name] | entry.get(name, {}) for name in _SECTIONS}
+        read = ("degree", *_FILTER_KEYS.get(THEOREMS.get(entry["table"], ""), _PRINTED))
+        settings["filter"] = {name: settings["filter"][name] for name in read}
         return cls(entry["name"], entry["table"], settings)
 
     @property
