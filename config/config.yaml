@@ -113,7 +113,7 @@ scenarios:
         noise_rate: 0.05
         shift: [far, cluster, tilted]
         distance: [0.05, 0.1, 0.2, 0.3]
-      - {<<: *shifted, marginal: cube, dimension: 7, shift: subcube, distance: [0.05, 0.1, 0.3, 0.9]}
+      - {<<: *shifted, marginal: cube, dimension: 7, shift: subcube, distance: [0.1, 0.3, 0.6, 0.9]}
 
   - name: filter-guarantee
     table: filter_guarantee

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from polysieve.experiments.peers.learners import fit_learner
-from polysieve.experiments.pipeline.jobs import Job, Records, timed
+from polysieve.experiments.pipeline.jobs import Job, Records, timed_warm
 from polysieve.experiments.pipeline.plan import sample_of
 
 
@@ -21,6 +21,6 @@ def fit_learners(job: Job, key: str, weights: Mapping[str, np.ndarray]) -> Recor
     for defence, weight in weights.items():
         for learner in job.settings["learners"]:
             if (name := (learner, weight.tobytes())) not in fits:
-                fits[name] = timed(fit_learner, learner, rows.X, rows.y, weight, X_ref)
+                fits[name] = timed_warm(fit_learner, learner, rows.X, rows.y, weight, X_ref)
             models[defence, learner], seconds[defence, learner] = fits[name]
     return {"models": models, "seconds": seconds}

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from polysieve.experiments.pipeline.jobs import Job, Records, timed
+from polysieve.experiments.pipeline.jobs import Job, Records, timed_warm
 from polysieve.experiments.pipeline.plan import Entry, grid, sample_of
 from polysieve.experiments.sampling.records import Input
 from polysieve.filtering.iterative import iterative_filter
@@ -21,7 +21,7 @@ def run(job: Job, key: str) -> Records:
     """One result for each point of the grid of filter settings."""
     rows, X_ref = job.inputs["data"][key], job.inputs["reference"][sample_of(key)]
     results = [
-        timed(_filter, job.settings["theorem"], rows, X_ref, settings)
+        timed_warm(_filter, job.settings["theorem"], rows, X_ref, settings)
         for settings in grid(job.settings["filter"])
     ]
     return {"kept": [kept for kept, _ in results], "seconds": [seconds for _, seconds in results]}

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from polysieve.experiments.pipeline.jobs import Job, Records, timed
+from polysieve.experiments.pipeline.jobs import Job, Records, timed_warm
 from polysieve.experiments.pipeline.plan import sample_of
 from polysieve.polynomials.basis import fit_basis
 from polysieve.regression.hypothesis import PolynomialThreshold, fit_polynomial_threshold
@@ -17,7 +17,7 @@ def run(job: Job, key: str) -> Records:
 
     def fit_once(degree: int, keep: np.ndarray) -> tuple[PolynomialThreshold, float]:
         if (name := (degree, keep.tobytes())) not in fits:
-            fits[name] = timed(fit, X[keep], rows.y[keep], X_ref, degree)
+            fits[name] = timed_warm(fit, X[keep], rows.y[keep], X_ref, degree)
         return fits[name]
 
     models, times = [], []

@@ -60,6 +60,13 @@ def timed(function: Callable[..., T], *args: Any, **kwargs: Any) -> tuple[T, flo
     return function(*args, **kwargs), time.process_time() - start
 
 
+def timed_warm(function: Callable[..., T], *args: Any) -> tuple[T, float]:
+    """Like ``timed``, but a call that had to load a library is repeated. It must be pure."""
+    loaded = len(sys.modules)
+    first = timed(function, *args)
+    return first if len(sys.modules) == loaded else timed(function, *args)
+
+
 @contextmanager
 def logged(path: str) -> Iterator[TextIO]:
     """Send the rest of the process's output, and so any traceback, to a log file.
