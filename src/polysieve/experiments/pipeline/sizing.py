@@ -25,7 +25,8 @@ STAGES = (
     "baseline",
     "evaluate",
 )
-INTERPRETER_MB = 400
+# Python with its libraries, and on a cluster the two Snakemake processes that wrap a job.
+INTERPRETER_MB = 700
 FLOPS = 1e10
 # A job gets a further process for each such stretch of estimated work.
 SECONDS_A_PROCESS = 900
