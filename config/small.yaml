@@ -30,7 +30,7 @@ scenarios:
       - {marginal: laplace, concept: halfspace, dimension: 2, shift: far, distance: [0.05, 0.3]}
   - name: filter-guarantee
     table: filter_guarantee
-    filter: {degree: [1, 2], R: [2, 8]}
+    filter: {degree: [2, 4], R: [2, 8]}
     data: &halfspace
       - {marginal: gaussian, concept: halfspace, dimension: 3}
     attacks: &leverage
