@@ -31,7 +31,7 @@ def estimate_clean_rows(
         """The input rows per unit of reference in a band, and the relative error of that."""
         low, high = np.quantile(reference_scores, band)
         low = low if band[0] else -np.inf
-        inside = [np.count_nonzero((s >= low) & (s <= high)) for s in (scores, reference_scores)]
+        inside = [int(((s >= low) & (s <= high)).sum()) for s in (scores, reference_scores)]
         error = np.sqrt(clumping * sum(1 / max(count, 1) for count in inside))
         return inside[0] * len(reference_scores) / max(inside[1], 1), error
 
@@ -39,7 +39,7 @@ def estimate_clean_rows(
     most = min(floor * np.exp(_STANDARD_ERRORS * error), len(scores))
     (below, below_error), (above, above_error) = ratio(_BELOW), ratio(_ABOVE)
     sloping = above > 2 * below * np.exp(2 * np.hypot(below_error, above_error))
-    if most < 20 < len(scores) / 4 or (most < len(scores) / 4 and sloping):
+    if most < min(20, len(scores) / 4) or (most < len(scores) / 4 and sloping):
         return None
     # All the rows outside the plain excess give a steadier figure, unless poison is among them.
     core = find_cut(scores, reference_scores, most, 1.5, 0, "largest_excess", standard_errors=2)

@@ -13,6 +13,7 @@ from polysieve.filtering.pool import Pool
 _FITTED_ROWS = 12_000
 _TREES, _LEAF = 16, 5
 _FLOOR = 0.005
+_RIDGE = 0.01
 
 
 @dataclass
@@ -36,7 +37,7 @@ class Crowding:
 
     @classmethod
     def neutral(cls, rows: int, level: float) -> "Crowding":
-        return cls(*np.full((2, rows), level), np.ones(rows), *np.zeros((2, rows)))
+        return cls(*(np.full(rows, float(value)) for value in (level, level, 1, 0, 0)))
 
     @classmethod
     def of_cells(cls, copies: Copies, clean_per_reference: float) -> "Crowding":
@@ -75,7 +76,12 @@ def measure_crowding(pool: Pool, rng: np.random.Generator) -> tuple[Crowding, fl
     exact = copies.witness(label_share)
     exact *= not twins_are_natural(pool, exact)
     same_class = np.maximum(same_class, exact * (copies.same_class > 1))
-    regional = [log_odds(by_trees, _FLOOR), log_odds(by_polynomial, _FLOOR), _boost(pool, fitted)]
+    regional = [
+        log_odds(by_trees, _FLOOR),
+        log_odds(by_polynomial, _FLOOR),
+        _boost(pool, fitted),
+        _outlying(pool, fitted),
+    ]
     crowding = Crowding(
         score=_blended(pool, fitted, [*regional, near, exact]),
         regional=_blended(pool, fitted, regional),
@@ -112,4 +118,23 @@ def _boost(pool: Pool, fitted: np.ndarray) -> np.ndarray:
             )
             model.fit(pool.Z[grown], pool.is_input[grown])
             scores[scored] = model.decision_function(pool.Z[scored])
+    return scores
+
+
+def _outlying(pool: Pool, fitted: np.ndarray) -> np.ndarray:
+    """How far into the reference's tail a row's leverage lies; 0 for all but the outer 5%.
+
+    Scattered outliers have no neighbours in common, so trees overlook them.
+    """
+    scores = np.zeros(len(pool.Z))
+    for fold in (0, 1):
+        known = pool.Z[fitted[(pool.fold[fitted] == fold) & ~pool.is_input[fitted]]]
+        scored = pool.fold != fold
+        if len(known) > 1 and (held_out := ~pool.is_input[scored]).any():
+            covariance = np.cov(known.T) + _RIDGE * np.eye(known.shape[1])
+            white = np.linalg.inv(np.linalg.cholesky(covariance)).T.astype(np.float32)
+            rows = pool.Z[scored].clip(known.min(axis=0), known.max(axis=0)) - known.mean(axis=0)
+            leverage = np.linalg.norm(rows @ white, axis=1)
+            tail = held_out.sum() - np.searchsorted(np.sort(leverage[held_out]), leverage, "right")
+            scores[scored] = np.maximum(np.log(0.05 * held_out.sum() / (tail + 2)), 0)
     return scores

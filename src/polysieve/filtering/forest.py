@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from polysieve.filtering.logistic import quadratic_shares
+from polysieve.filtering.logistic import polynomial_shares
 from polysieve.filtering.pool import Pool
 
 _TRIED_COLUMNS = 0.4
@@ -47,7 +47,7 @@ def class_shares(
         counted[growing] = np.arange(len(grown))
         counted[~growing] = len(grown) + np.searchsorted(scored, fitted[~growing])
         Z = pool.Z[rows]
-        guide = quadratic_shares(Z[: len(grown)], labels[growing], Z, width)
+        guide = polynomial_shares(Z[: len(grown)], labels[growing], Z, width)
         shares.polynomial[scored] = guide[len(grown) :]
         Z = np.hstack([Z, *_guides(guide, Z.shape[1])])
 

@@ -16,21 +16,22 @@ from polysieve.filtering.forest import class_shares
 from polysieve.filtering.pool import Pool
 
 _TREES, _LEAF = 6, 3
+# Coefficients of the two margins, then of `_signs_of_poison`, for either stance on floods.
+_PRIORS = {False: (0.5, 0.5, -2, 1, 0, 0, 0), True: (0.5, 0.5, -2, 1, 1, 0.5, 0)}
 _PRIOR_STRENGTH = 2
-_CAP = 1
-_BIAS = 1
 
 
 class Reading(NamedTuple):
-    """One account of which labels are true. Both arrays are log odds, a row for each row."""
+    """One account of which labels are true, as log odds for each row."""
 
     margins: np.ndarray  # under the concept alone, by the trees and by the polynomial
     belief: np.ndarray  # once crowding is weighed in
-    false_floods: bool  # the prior's stance
+    false_floods: bool  # whether it set out to doubt the common label of a crowded region
 
     @property
     def trust(self) -> np.ndarray:
-        return expit(2 * (np.minimum(self.belief, self.margins.mean(axis=1) + _CAP) - _BIAS))
+        """The chance that a row teaches the next turn. Crowding alone cannot clear a row."""
+        return expit(2 * np.minimum(self.belief - 1, self.margins.mean(axis=1)))
 
 
 def read_labels(
@@ -42,24 +43,23 @@ def read_labels(
     sample: np.ndarray | slice = slice(None),
 ) -> Reading:
     """One turn: fit the concept to the rows `trusted`, and the chance of a lie to `sample`."""
-    margins, signs = _margins(pool, trusted, rng), _signs_of_poison(pool, crowding)
-    prior = np.array([0.5, 0.5, -2, 1, false_floods, 0.5 * false_floods, 0, 0])
-    coef = _fit(margins[sample], signs[sample], prior)
+    margins, signs = _margins(pool, trusted, rng), _signs_of_poison(crowding)
+    coef = _fit(margins[sample], signs[sample], np.array(_PRIORS[false_floods]))
     return Reading(margins, margins @ coef[:2] - signs @ coef[2:], false_floods)
 
 
-def _signs_of_poison(pool: Pool, crowding: Crowding) -> np.ndarray:
-    """What the chance of a false label may depend on. None of it knows the concept."""
-    excess = np.clip(crowding.score, 0, 2)
-    weights = np.bincount(pool.classes, excess)
+def _signs_of_poison(crowding: Crowding) -> np.ndarray:
+    """What the chance of a lie may depend on.
+
+    The label itself is left out: doubting one class would teach the concept to doubt it more.
+    """
     return np.column_stack(
         [
-            np.ones(len(excess)),
+            np.ones(len(crowding.score)),
             np.clip(crowding.score, -1, 3),
             np.clip(crowding.regional, 0, 2) * crowding.majority,
             np.clip(crowding.same_class_twin, 0, 4),
             np.clip(crowding.twin, 0, 4),
-            np.where(pool.classes == weights.argmax(), excess, -excess),
         ]
     )
 

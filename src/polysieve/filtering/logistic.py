@@ -1,18 +1,21 @@
 """The two logistic models of the default defence."""
 
 import warnings
+from functools import cache
 
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
+from polysieve.polynomials.basis import Basis, feature_count, standard_basis
 from polysieve.polynomials.rows import row_slices
 
 # Wider tables get squares but no products.
 MOST_CROSSED_COLUMNS = 21
 _REACH = 4
-# Shrinking the quadratic terms makes the ridge prefer a linear fit.
-_QUADRATIC_SCALE = 0.25
+_FEW_FEATURES = 40
+# Shrinking the higher terms makes the ridge prefer a linear fit.
+_SHRINK = 0.25
 _STEPS = 30
 
 
@@ -21,10 +24,10 @@ def log_odds(share: np.ndarray, floor: float) -> np.ndarray:
     return np.log((share + floor) / (1 - share + floor))
 
 
-def quadratic_shares(
+def polynomial_shares(
     Z_fit: np.ndarray, classes: np.ndarray, Z: np.ndarray, width: int
 ) -> np.ndarray:
-    """Probabilities of `width` classes at the rows Z, from a polynomial of degree 2."""
+    """Probabilities of `width` classes at the rows Z, from a polynomial of low degree."""
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.linear_model import LogisticRegression
 
@@ -32,7 +35,7 @@ def quadratic_shares(
     if np.ptp(classes) == 0:
         shares[:, classes[0]] = 1
         return shares
-    features = _quadratic_features(Z_fit)
+    features = _features(Z_fit)
     centre = features.mean(axis=0)
     features -= centre
     with warnings.catch_warnings():
@@ -42,16 +45,27 @@ def quadratic_shares(
         model = LogisticRegression(max_iter=_STEPS).fit(features, classes)
     model.intercept_ -= model.coef_ @ centre
     for part in row_slices(len(Z), len(centre) // 4):
-        shares[part, model.classes_] = model.predict_proba(_quadratic_features(Z[part]))
+        shares[part, model.classes_] = model.predict_proba(_features(Z[part]))
     return shares
 
 
-def _quadratic_features(Z: np.ndarray) -> np.ndarray:
+def _features(Z: np.ndarray) -> np.ndarray:
     z = np.clip(Z.T, -_REACH, _REACH, order="C")
-    scaled = z * np.float32(_QUADRATIC_SCALE)
     if len(z) > MOST_CROSSED_COLUMNS:
-        return np.concatenate([z, scaled * z]).T
-    return np.concatenate([z, *(scaled[j] * z[j:] for j in range(len(z)))]).T
+        return np.concatenate([z, _SHRINK * z * z]).T
+    basis, scale = _basis(len(z))
+    return (basis.products_of(z)[1:] * scale).astype(np.float32).T
+
+
+def model_degree(dimension: int) -> int:
+    """2, or up to 5 where that takes few features."""
+    return max((k for k in (3, 4, 5) if feature_count(dimension, k) <= _FEW_FEATURES), default=2)
+
+
+@cache
+def _basis(dimension: int) -> tuple[Basis, np.ndarray]:
+    basis = standard_basis(dimension, model_degree(dimension))
+    return basis, np.where(basis.exponents.sum(axis=1) > 1, _SHRINK, 1)[1:, None]
 
 
 def blend(scores: np.ndarray, target: np.ndarray) -> np.ndarray:

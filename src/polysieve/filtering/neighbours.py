@@ -45,8 +45,12 @@ def find_twins(pool: Pool, passes: int, rng: np.random.Generator) -> Twins:
 
 def twins_are_natural(pool: Pool, score: np.ndarray) -> bool:
     """Whether the reference too holds copies of its own rows, as repeated readings do."""
-    mirrored = score < -_TWIN
-    return bool(mirrored[~pool.is_input].mean() > 0.03 + 3 * mirrored[pool.is_input].mean())
+    # Shares are of the rows that lean towards the reference, which poison does not dilute.
+    in_input, in_reference = (
+        int((score[table] < -_TWIN).sum()) / max(int((score[table] <= 0).sum()), 1)
+        for table in (pool.is_input, ~pool.is_input)
+    )
+    return in_reference > 0.04 + 3 * in_input
 
 
 def merge_twins(pool: Pool, passes: int, rng: np.random.Generator) -> Pool:
@@ -63,7 +67,11 @@ def merge_twins(pool: Pool, passes: int, rng: np.random.Generator) -> Pool:
             links.append(pool.cell[rows][np.argwhere(distance < np.minimum(reach, reach[:, None]))])
     ends, cells = np.concatenate(links).T, pool.cell.max() + 1
     graph = sparse.coo_array((np.ones(ends.shape[1]), tuple(ends)), shape=(cells, cells))
-    return pool.merged(connected_components(graph, directed=False)[1][pool.cell])
+    group = connected_components(graph, directed=False)[1][pool.cell]
+    # A clump far larger than the reference's is no repeated reading, and must stay visible.
+    size = np.bincount(group)[group]
+    usual = np.quantile(size[~pool.is_input], 0.9) * max(1, np.sqrt(pool.inputs / pool.references))
+    return pool.merged(np.where(size <= 4 * usual, group, cells + pool.cell))
 
 
 def _block_distances(

@@ -3,7 +3,8 @@
 import numpy as np
 
 from polysieve.filtering.certificate import Certificate
-from polysieve.filtering.defence import Defence, Region
+from polysieve.filtering.defence import Outcome
+from polysieve.filtering.regions import Region
 from polysieve.filtering.result import FilterResult, Round, Verdict
 
 # A clean file may lose this share to extreme values and still be called clean.
@@ -20,17 +21,18 @@ _DOUBTED = {
 }
 
 
-def report(defence: Defence, labels: np.ndarray | None, certificate: Certificate) -> FilterResult:
-    keep, m = defence.keep, certificate.m
-    rounds = [_round(defence, region, labels, m) for region in defence.regions]
+def report(
+    outcome: Outcome, labels: np.ndarray | None, selectivity: float, certificate: Certificate
+) -> FilterResult:
+    keep, m = outcome.keep, certificate.m
+    rounds = [_round(region, keep, labels, selectivity, m) for region in outcome.regions]
     rounds = [cut for cut in rounds if len(cut.removed)]
     number, reason = np.zeros(len(keep), dtype=int), np.full(len(keep), "", dtype=object)
     for position, cut in enumerate(rounds, start=1):
         number[cut.removed], reason[cut.removed] = position, _SURPLUS[cut.kind]
         if cut.kind in _DOUBTED:
-            reason[cut.removed[defence.belief[cut.removed] <= 0.5]] = _DOUBTED[cut.kind]
-    excess = 1 - np.exp(-np.maximum(defence.crowding.score[: len(keep)], 0))
-    doubt = (excess + 1 - defence.belief * defence.due_share) / 2
+            reason[cut.removed[outcome.belief[cut.removed] <= 0.5]] = _DOUBTED[cut.kind]
+    doubt = 1 - outcome.belief * (1 - outcome.surplus)
     return FilterResult(
         weight=keep.astype(float),
         suspicion=0.5 * ~keep + 0.499 * doubt,
@@ -40,25 +42,27 @@ def report(defence: Defence, labels: np.ndarray | None, certificate: Certificate
         certificate=certificate,
         contamination_ratio=len(keep) / m,
         degree=certificate.basis.degree,
-        clean_loss=sum(_clean_loss(cut, defence.m) for cut in rounds),
-        verdict=_verdict(defence, m),
+        clean_loss=float(sum(_clean_loss(cut, outcome.m) for cut in rounds)),
+        verdict=_verdict(outcome, m),
     )
 
 
-def _round(defence: Defence, region: Region, labels: np.ndarray | None, m: float) -> Round:
-    scores, reference_scores = np.split(region.scores, [defence.pool.inputs])
+def _round(
+    region: Region, keep: np.ndarray, labels: np.ndarray | None, selectivity: float, m: float
+) -> Round:
+    scores, reference_scores = np.split(region.scores, [len(keep)])
     inside = scores > region.threshold
-    removed = np.flatnonzero(inside & ~defence.keep)
+    removed = np.flatnonzero(inside & ~keep)
     shared = [] if labels is None else np.unique(labels[removed]).tolist()
     return Round(
         kind=region.kind,
         label=shared[0] if len(shared) == 1 else None,
         threshold=region.threshold,
-        selectivity=defence.selectivity,
-        input_tail=inside.sum() / m,
+        selectivity=selectivity,
+        input_tail=float(inside.sum() / m),
         reference_tail=float(np.mean(reference_scores > region.threshold)),
         removed=removed,
-        restored=np.flatnonzero(inside & defence.keep),
+        restored=np.flatnonzero(inside & keep),
         scores=scores,
         reference_scores=reference_scores,
     )
@@ -77,8 +81,8 @@ def _clean_loss(cut: Round, m: float) -> float:
     return float(np.clip(due / len(cut.reference_scores) - restored / m, 0, removed / m).sum())
 
 
-def _verdict(defence: Defence, m: float) -> Verdict:
+def _verdict(outcome: Outcome, m: float) -> Verdict:
     # A given Q can promise more poison than any cut has found.
-    if not defence.separable or min(defence.m, defence.keep.sum()) > 1.5 * m:
+    if not outcome.separable or min(outcome.m, outcome.keep.sum()) > 1.5 * m:
         return "inseparable"
-    return "clean" if np.mean(~defence.keep) <= _NEGLIGIBLE else "filtered"
+    return "clean" if np.mean(~outcome.keep) <= _NEGLIGIBLE else "filtered"

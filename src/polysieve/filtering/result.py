@@ -13,7 +13,7 @@ Kind = Literal["extreme", "unfamiliar", "copies", "density"]
 
 @dataclass(frozen=True)
 class Round:
-    """One cut: the rows whose score exceeds `threshold`.
+    """One cut: the rows whose score exceeds `threshold`, each then removed or restored.
 
     Each passes line 8's test, `input_tail >= selectivity * reference_tail`. The input tail is the
     cut's rows per estimated clean row, and the reference tail is its share of the reference.
@@ -53,8 +53,8 @@ class FilterResult:
     """Q, input rows per clean row: as given, or else estimated."""
     degree: int
     clean_loss: float
-    """Share of the reference, scored out of sample, that lies in the cuts. It estimates the share
-    of clean rows lost before any were given back."""
+    """The share of clean rows lost and not made up for: that of the reference, scored out of
+    sample, which lies in the cuts, less the rows given back."""
     verdict: Verdict
 
     @property

@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 from polysieve.encoding.encoder import TableEncoder
 from polysieve.encoding.table import as_table, column_names, match_reference
 from polysieve.filtering.certification import affordable_degree, certify
-from polysieve.filtering.defence import LEAST_ROWS, SELECTIVITY, Defence
+from polysieve.filtering.defence import LEAST_ROWS, SELECTIVITY, defend
 from polysieve.filtering.pool import Pool
 from polysieve.filtering.reporting import report
 from polysieve.filtering.result import FilterResult
@@ -78,17 +78,18 @@ class PolynomialFilter(BaseEstimator):
         # Numbering labels by first appearance makes the result independent of their spelling.
         codes = np.zeros(len(Z), dtype=int) if labels is None else pd.factorize(labels)[0]
         given = None if self.contamination_ratio == "auto" else float(self.contamination_ratio)
-        defence = Defence(
+        selectivity = SELECTIVITY if self.selectivity == "auto" else float(self.selectivity)
+        outcome = defend(
             Pool.of(Z, codes, Z_ref, rng),
             unfamiliar=np.append(Z[:, -1], Z_ref[:, -1]) > 0,
             least_clean=len(Z) / given if given else 0,
-            selectivity=SELECTIVITY if self.selectivity == "auto" else float(self.selectivity),
+            selectivity=selectivity,
             rng=rng,
         )
-        kept = Z[defence.keep]
-        m = len(Z) / given if given else min(defence.m, len(kept))
+        kept = Z[outcome.keep]
+        m = len(Z) / given if given else float(min(outcome.m, len(kept)))
         degree = affordable_degree(Z_ref, len(kept)) if self.degree == "auto" else int(self.degree)
-        result = report(defence, labels, certify(kept, Z_ref, m, degree))
+        result = report(outcome, labels, selectivity, certify(kept, Z_ref, m, degree))
         if self.degree != "auto" and result.degree < degree:
             warnings.warn(
                 f"The reference is too small or sparse to bound polynomials of degree {degree}; "

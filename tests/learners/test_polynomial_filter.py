@@ -1,0 +1,322 @@
+"""The default defence, through its public interface."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+from sklearn.datasets import make_blobs, make_moons
+from sklearn.linear_model import LogisticRegression
+
+from polysieve import PolynomialFilter, verify_certificate
+
+pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
+
+ROWS, COLUMNS = 1500, 6
+
+
+def concept(X):
+    return np.where(X[:, 0] + X[:, 1] - X[:, 2] > 0, 1, -1)
+
+
+def gaussian(rng, rows=ROWS, columns=COLUMNS):
+    return rng.standard_normal((rows, columns))
+
+
+def sieve(X, y, X_ref, **settings):
+    """Filters, and checks what every result promises."""
+    model = PolynomialFilter(**settings).fit(X_ref)
+    result = model.filter(X, y)
+    encoded = model.encoder_.transform(X), model.encoder_.transform(X_ref)
+    assert verify_certificate(result.certificate, *encoded, result.weight)
+    assert np.array_equal(result.round > 0, ~result.keep)
+    assert np.array_equal(result.reason != "", ~result.keep)
+    assert np.array_equal(result.suspicion >= 0.5, ~result.keep)
+    assert 0 <= result.suspicion.min() <= result.suspicion.max() <= 1
+    for number, cut in enumerate(result.rounds, start=1):
+        inside = cut.scores > cut.threshold
+        tails = inside.sum() / result.certificate.m, np.mean(cut.reference_scores > cut.threshold)
+        assert (cut.input_tail, cut.reference_tail) == pytest.approx(tails)
+        assert tails[0] > cut.selectivity * tails[1]
+        assert np.array_equal(np.union1d(cut.removed, cut.restored), np.flatnonzero(inside))
+        assert np.array_equal(cut.removed, np.flatnonzero(result.round == number))
+    return result
+
+
+def attacked(attack, seed=0):
+    """Clean rows first, then the poison."""
+    rng = np.random.default_rng(seed)
+    X = gaussian(rng)
+    poison, labels = attack(X, rng)
+    return np.vstack([X, poison]), np.append(concept(X), labels), gaussian(rng)
+
+
+def error(X, y, keep):
+    test = gaussian(np.random.default_rng(99), 5000)
+    return np.mean(LogisticRegression().fit(X[keep], y[keep]).predict(test) != concept(test))
+
+
+def far_cluster(X, rng):
+    poison = 3 + 0.3 * gaussian(rng, 300)
+    return poison, -concept(poison)
+
+
+def many_clusters(X, rng):
+    poison = X[:40].repeat(50, axis=0) + 0.2 * gaussian(rng, 2000)
+    return poison, -concept(poison)
+
+
+def flipped_region(X, rng):
+    poison = X[X[:, 3] > 0.5].repeat(6, axis=0)
+    poison += 0.3 * gaussian(rng, len(poison))
+    return poison, -concept(poison)
+
+
+def near_copies_of_every_row(X, rng):
+    return X.repeat(2, axis=0) + 0.05 * gaussian(rng, 2 * ROWS), -concept(X).repeat(2)
+
+
+def exact_copies_of_every_row(X, rng):
+    return X.repeat(2, axis=0), -concept(X).repeat(2)
+
+
+def decoy(X, rng):
+    region = X[X[:, 3] > 0.5]
+    poison = np.tile(region, (7, 1)) + 0.2 * gaussian(rng, 7 * len(region))
+    return poison, concept(poison) * np.where(np.arange(len(poison)) < 0.9 * len(region), -1, 1)
+
+
+def one_label(X, rng):
+    poison = X[(concept(X) < 0) & (X[:, 3] > 0.5)].repeat(6, axis=0)
+    return poison + 0.2 * gaussian(rng, len(poison)), np.ones(len(poison), dtype=int)
+
+
+ATTACKS = [
+    far_cluster,
+    many_clusters,
+    flipped_region,
+    near_copies_of_every_row,
+    exact_copies_of_every_row,
+    decoy,
+    one_label,
+]
+
+
+@pytest.mark.parametrize("attack", ATTACKS)
+def test_false_labels_go_and_the_concept_survives(attack):
+    X, y, X_ref = attacked(attack)
+    result = sieve(X, y, X_ref)
+    assert result.verdict == "filtered"
+    assert result.keep[y != concept(X)].mean() < 0.1
+    assert error(X, y, result.keep) < 0.04
+    assert result.contamination_ratio == pytest.approx(len(X) / ROWS, rel=0.2)
+    assert result.certificate.bound < 2
+
+
+def test_a_distant_cluster_costs_no_clean_rows_even_with_noisy_labels():
+    X, y, X_ref = attacked(far_cluster)
+    y[:ROWS:4] *= -1
+    for labels in (y, None):
+        result = sieve(X, labels, X_ref)
+        assert not result.keep[ROWS:].any()
+        assert result.keep[:ROWS].mean() > 0.995
+        assert result.clean_loss < 0.01
+
+
+def test_without_labels_crowded_regions_are_thinned_to_the_reference():
+    X, _, X_ref = attacked(flipped_region)
+    kept = X[sieve(X, None, X_ref).keep]
+    assert np.mean(X[:, 3] > 0.5) > 0.6
+    assert np.mean(kept[:, 3] > 0.5) == pytest.approx(np.mean(X_ref[:, 3] > 0.5), abs=0.08)
+
+
+def repeated(rng, times, jitter=0.0):
+    return gaussian(rng, ROWS // times).repeat(times, axis=0) + jitter * gaussian(rng)
+
+
+SOURCES = {
+    "gaussian": gaussian,
+    "one column": lambda rng, rows: gaussian(rng, rows, 1),
+    "heavy tails": lambda rng, rows: rng.standard_cauchy((rows, 8)),
+    "few distinct rows": lambda rng, rows: np.sign(gaussian(rng, rows, 7)),
+    "most rows identical": lambda rng, rows: gaussian(rng, rows) * (rng.random((rows, 1)) < 0.1),
+    "sparse": lambda rng, rows: sparse.random_array((rows, 30), density=0.02, rng=rng).tocsr(),
+}
+
+
+@pytest.mark.parametrize("rows", [(ROWS, ROWS), (3000, 60), (40, 3000)])
+@pytest.mark.parametrize("source", SOURCES)
+def test_a_clean_file_is_kept(source, rows):
+    rng = np.random.default_rng(1)
+    X, X_ref = (SOURCES[source](rng, count) for count in rows)
+    result = sieve(X, rng.integers(2, size=rows[0]), X_ref)
+    assert result.verdict == "clean"
+    assert result.weight.mean() >= 0.995
+
+
+DUPLICATED = {
+    "same rows": lambda X, rng: (X, X.copy()),
+    "overlap": lambda X, rng: (X, np.vstack([X[:700], gaussian(rng, 700)])),
+    "bootstrap": lambda X, rng: (X[rng.integers(ROWS, size=ROWS)], gaussian(rng)),
+    "input repeated": lambda X, rng: (repeated(rng, 15), X),
+    "both repeated": lambda X, rng: (repeated(rng, 3), repeated(rng, 3)),
+    "repeated readings": lambda X, rng: (repeated(rng, 5, 0.02), repeated(rng, 5, 0.02)),
+}
+
+
+@pytest.mark.parametrize("kind", DUPLICATED)
+def test_harmless_duplicates_are_kept(kind):
+    rng = np.random.default_rng(2)
+    X, X_ref = DUPLICATED[kind](gaussian(rng), rng)
+    noisy = concept(X) * np.where(X[:, 5] > 1, -1, 1)
+    assert sieve(X, noisy, X_ref).weight.mean() >= 0.995
+
+
+def test_poison_is_found_when_the_reference_holds_the_clean_rows():
+    X, y, _ = attacked(many_clusters)
+    keep = sieve(X, y, X[:ROWS]).keep
+    assert keep[ROWS:].mean() < 0.1 and keep[:ROWS].mean() > 0.85
+
+
+def test_poison_is_found_among_repeated_readings():
+    rng = np.random.default_rng(3)
+    X = np.vstack([repeated(rng, 3, 0.02), 1 + 0.05 * gaussian(rng, 1000)])
+    keep = sieve(X, concept(X), repeated(rng, 3, 0.02)).keep
+    assert keep[ROWS:].mean() < 0.05 and keep[:ROWS].mean() > 0.9
+
+
+@pytest.mark.parametrize("labelled", [True, False])
+@pytest.mark.parametrize("usual", [0, 0.3])
+def test_a_flood_of_one_row_is_thinned_to_its_due_count(usual, labelled):
+    rng = np.random.default_rng(4)
+    X, X_ref = (np.where(rng.random((ROWS, 1)) < usual, 0.5, gaussian(rng)) for _ in range(2))
+    X = np.vstack([X, np.full((20_000, COLUMNS), 0.5)])
+    result = sieve(X, concept(X) if labelled else None, X_ref)
+    flood = (X == 0.5).all(axis=1)
+    assert result.keep[flood].sum() == pytest.approx(max(usual * ROWS, 1), rel=0.25)
+    assert result.keep[~flood].all()
+    assert [cut.kind for cut in result.rounds] == ["copies"]
+
+
+def test_huge_values_drop_their_rows_and_no_others():
+    rng = np.random.default_rng(5)
+    X = gaussian(rng)
+    y = concept(X)
+    X[[3, 4, 5, 6, 7], [0, 1, 2, 3, 4]] = 1e300, -1e300, 1e12, np.inf, 1e308
+    assert np.flatnonzero(~sieve(X, y, gaussian(rng)).keep).tolist() == [3, 4, 5, 6, 7]
+
+
+def test_a_rare_trigger_is_dropped_and_its_column_named():
+    rng = np.random.default_rng(6)
+    X, X_ref = (
+        pd.DataFrame({"size": rng.random(ROWS), "colour": rng.choice(["red", "blue"], ROWS)})
+        for _ in range(2)
+    )
+    X.loc[:19, "colour"] = "mauve"
+    result = sieve(X, X["size"] > 0.5, X_ref)
+    assert np.flatnonzero(~result.keep).tolist() == list(range(20))
+    assert "'colour'" in result.reason[0]
+
+
+@pytest.mark.parametrize("classes", [5, 40])
+def test_many_classes(classes):
+    X, y = make_blobs(2 * ROWS, COLUMNS, centers=classes, center_box=(-6, 6), random_state=0)
+    rng = np.random.default_rng(7)
+    sources = np.flatnonzero(X[:ROWS, 0] > np.quantile(X[:, 0], 0.75)).repeat(4)
+    poison = X[sources] + 0.2 * gaussian(rng, len(sources))
+    labels = np.append(y[:ROWS], (y[sources] + 1) % classes).astype(str)
+    result = sieve(np.vstack([X[:ROWS], poison]), labels, X[ROWS:])
+    assert result.keep[ROWS:].mean() < 0.1
+    assert result.keep[:ROWS].mean() > 0.9
+
+
+@pytest.mark.parametrize("shift", [2.5, 1e6])
+def test_another_population_is_inseparable_and_not_deleted(shift):
+    rng = np.random.default_rng(8)
+    X = gaussian(rng)
+    X[:, 0] += shift
+    result = sieve(X, concept(X), gaussian(rng))
+    assert result.verdict == "inseparable"
+    assert result.keep.mean() > 0.95
+
+
+def test_poison_like_the_reference_is_inseparable_once_q_is_given():
+    rng = np.random.default_rng(9)
+    X = gaussian(rng)
+    y = concept(X) * np.where(np.arange(ROWS) < 500, 1, -1)
+    result = sieve(X, y, gaussian(rng), contamination_ratio=3)
+    assert (result.verdict, result.contamination_ratio) == ("inseparable", 3)
+    assert result.keep.all()
+
+
+def test_a_decoy_on_an_intricate_concept_leaves_the_true_majority():
+    X, y = make_moons(2 * ROWS, noise=0.15, random_state=0)
+    rng = np.random.default_rng(10)
+    region = np.flatnonzero(X[:ROWS, 0] > 1.1)
+    rows = np.concatenate([np.arange(ROWS), region.repeat(6), region])
+    lie = np.arange(len(rows)) >= len(rows) - len(region)
+    jitter = 0.05 * gaussian(rng, len(rows), 2) * (np.arange(len(rows)) >= ROWS)[:, None]
+    keep = sieve(X[rows] + jitter, y[rows] ^ lie, X[ROWS:]).keep
+    assert 3 * keep[lie].sum() < keep[np.isin(rows, region) & ~lie].sum()
+
+
+def test_given_settings_are_used():
+    X, y, X_ref = attacked(many_clusters)
+    result = sieve(X, y, X_ref, degree=3, contamination_ratio=2.5, selectivity=3)
+    assert (result.degree, result.contamination_ratio) == (3, pytest.approx(2.5))
+    assert {cut.selectivity for cut in result.rounds} == {3}
+
+
+def test_an_overstated_q_deletes_nothing_more():
+    X, y, X_ref = attacked(far_cluster)
+    assert sieve(X, y, X_ref, contamination_ratio=10).keep[:ROWS].mean() > 0.995
+
+
+def test_a_degree_without_a_bound_is_lowered_and_no_row_dropped():
+    rng = np.random.default_rng(11)
+    with pytest.warns(UserWarning, match="certificate has degree 2"):
+        result = sieve(gaussian(rng), None, gaussian(rng, 60), degree=4)
+    assert result.degree == 2 and result.keep.all()
+
+
+def test_the_seed_decides_the_result_and_the_spelling_of_labels_does_not():
+    X, y, X_ref = attacked(flipped_region)
+    model = PolynomialFilter(random_state=3).fit(X_ref)
+    first, second = model.filter(X, y), model.filter(X, np.where(y > 0, "no", "yes"))
+    assert np.array_equal(first.suspicion, second.suspicion)
+    assert not np.array_equal(first.suspicion, sieve(X, y, X_ref, random_state=4).suspicion)
+
+
+def test_a_file_sorted_by_label_is_cleaned_as_well():
+    X, y, X_ref = attacked(flipped_region)
+    order = np.argsort(y, kind="stable")
+    assert error(X[order], y[order], sieve(X[order], y[order], X_ref).keep) < 0.04
+
+
+def test_a_large_table_is_judged_from_samples():
+    rng = np.random.default_rng(12)
+    X, X_ref = gaussian(rng, 40_000), gaussian(rng, 30_000)
+    X[:10_000] = 0.4 * X[:10_000] + 1
+    y = concept(X) * np.where(np.arange(len(X)) < 10_000, -1, 1)
+    keep = sieve(X, y, X_ref).keep
+    assert keep[:10_000].mean() < 0.03 and keep[10_000:].mean() > 0.97
+
+
+@pytest.mark.parametrize(
+    ("settings", "shape", "message"),
+    [
+        ({}, (20, 3), "at least 50"),
+        ({"degree": 6}, (200, 30), "degree 3 would fit"),
+        ({"degree": 1.5}, (200, 3), "whole number"),
+        ({"contamination_ratio": 0.1}, (200, 3), "at least 1"),
+        ({"selectivity": "high"}, (200, 3), "selectivity must be"),
+    ],
+)
+def test_fit_refuses(settings, shape, message):
+    with pytest.raises(ValueError, match=message):
+        PolynomialFilter(**settings).fit(gaussian(np.random.default_rng(0), *shape))
+
+
+def test_labels_must_match_the_rows():
+    X = gaussian(np.random.default_rng(0), 100)
+    with pytest.raises(ValueError, match="99 labels for 100 rows"):
+        PolynomialFilter().fit(X).filter(X, np.zeros(99))
