@@ -1,4 +1,7 @@
-"""Write the version-1 fixtures. Once a release has used version 1, they must not change."""
+"""Write the version-1 fixtures. Once a release has used version 1, they must not change.
+
+The rows are a part of examples/, whose README credits them.
+"""
 
 import tempfile
 from pathlib import Path
