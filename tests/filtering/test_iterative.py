@@ -116,9 +116,9 @@ def test_a_set_exactly_on_the_bound_is_kept():
     assert run.keep.all()
 
 
-def test_line_3_keeps_only_rows_that_the_cone_program_bounds():
+def test_line_3_follows_the_cone_program():
     X_ref = samples("clean", 0, rows=100)[1]
-    X = np.geomspace(1, 1e4, 12)[:, None] * np.array([1, -0.5, 0.2])
+    X = np.geomspace(1, 1e4, 25)[:, None] * np.array([1, -0.5, 0.2])
     run = ps.iterative_filter(X, X_ref, m=10**7)
     coef, parameters = cp.Variable(run.basis.size), run.parameters
     values = run.basis.features(X_ref) @ coef
@@ -127,10 +127,19 @@ def test_line_3_keeps_only_rows_that_the_cone_program_bounds():
         cp.norm2(values) ** 2 <= 100 * parameters.beta,
     ]
     largest = [cp.Problem(cp.Maximize(row @ coef), family).solve() for row in run.basis.features(X)]
-    too_large = np.array(largest) > parameters.B
-    assert too_large.any()
-    assert run.unbounded[too_large].all()
-    assert not run.unbounded[0]
+    excess = np.array(largest) / parameters.B
+    assert excess[run.unbounded].min() > 1
+    assert excess[~run.unbounded].max() < 2
+
+
+def test_line_3_takes_a_row_that_only_a_witness_exposes():
+    X_ref = samples("clean", 0)[1]
+    basis, parameters = fit_basis(X_ref, 2), FilterParameters(3, 2, 2, 0.1)
+    line = np.geomspace(10, 1000, 800)[:, None] * np.ones(3)
+    leverage = Reference(basis, X_ref).leverage(design_module.Design(basis, line))
+    row = line[leverage < parameters.B / parameters.gamma][-1]
+    run = ps.iterative_filter(np.vstack([X_ref, row]), X_ref)
+    assert (np.flatnonzero(run.unbounded).tolist(), run.rounds) == ([300], [])
 
 
 def test_rows_off_the_span_or_huge_go_without_touching_the_rest():

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 import polysieve as ps
@@ -79,3 +80,10 @@ def test_a_reference_too_small_for_the_degree_is_explained(gaussians):
     X, X_ref, _ = gaussians
     with pytest.raises(ValueError, match="too few rows for 35 features"):
         ps.BoundedContaminationLearner().fit(X, truth(X), X_ref=X_ref[:20])
+
+
+def test_the_columns_of_dataframes_are_matched_by_name():
+    rows = np.random.default_rng(0).normal(size=(3, 500, 2)) * [1, 50]
+    X, reference, new = (pd.DataFrame(part, columns=["a", "b"]) for part in rows)
+    learner = ps.BoundedContaminationLearner(degree=1).fit(X, X.a > 0, X_ref=reference[["b", "a"]])
+    assert (learner.predict(new[["b", "a"]]) == (new.a > 0)).mean() > 0.95

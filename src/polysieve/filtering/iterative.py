@@ -34,7 +34,7 @@ class Round:
 class FilterRun:
     """`status` is "certified", "emptied" (no row is left) or "uncertified" (the search failed).
 
-    `unbounded` marks the rows that line 3 removed before the first round.
+    `unbounded` marks the rows that line 3 removed.
     """
 
     keep: np.ndarray
@@ -88,8 +88,9 @@ def iterative_filter(
 
     basis = fit_basis(X_ref, degree, X=X)
     reference, design = Reference(basis, X_ref), Design(basis, X)
-    # Line 3 in the closed form that Lemma A.2 bounds: |p(x)| ≤ B for all p with E_ref p² ≤ β.
-    reach = parameters.B / np.sqrt(parameters.beta)
+    # Line 3 costs a cone program a row, so it is applied to the polynomials that matter: here each
+    # row's worst p with E_ref p² ≤ γ², which lies in P, and below each witness.
+    reach = parameters.B / parameters.gamma
     unbounded = reference.leverage(design, exact_above=reach) > reach
 
     keep, rounds, certificate = ~unbounded, list[Round](), None
@@ -101,6 +102,11 @@ def iterative_filter(
             break
         coef = parameters.gamma * decision.witness
         score, reference_score = np.abs(design.values(coef)), np.abs(reference.design.values(coef))
+        if (too_large := keep & (score > parameters.B)).any():
+            # These should have gone before the first round, so the rounds start again.
+            unbounded |= too_large
+            keep, rounds = ~unbounded, []
+            continue
         cut = find_cut(score[keep], reference_score, m, R, parameters.delta, rule)
         if cut is None:
             break

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -35,7 +35,8 @@ class _FilterThenRegress(ABC):
         name = type(self).__name__
         if X_ref is None:
             raise ValueError(f"{name} needs X_ref, an unlabelled sample of the target marginal")
-        X, X_ref, y = as_sample(X, "X"), as_sample(X_ref, "X_ref"), np.asarray(y)
+        self._columns = list(getattr(X, "columns", []))
+        X, X_ref, y = as_sample(X, "X"), as_sample(self._by_name(X_ref), "X_ref"), np.asarray(y)
         if y.shape != (len(X),) or (y != y).any():
             raise ValueError(f"y must hold one label for each of the {len(X)} rows of X")
         classes, positive = np.unique(y, return_inverse=True)
@@ -61,7 +62,12 @@ class _FilterThenRegress(ABC):
             raise ValueError(f"{type(self).__name__} is not fitted: call fit first")
         if self.hypothesis_ is None:
             raise ValueError(f"{type(self).__name__} rejected its input, so it has no hypothesis")
-        return self.hypothesis_.decision_function(X)
+        return self.hypothesis_.decision_function(self._by_name(X))
+
+    def _by_name(self, table: Any) -> ArrayLike:
+        """A DataFrame's columns in the training order, if it has them all."""
+        named = self._columns and set(self._columns) <= set(getattr(table, "columns", []))
+        return table[self._columns] if named else table
 
     def _proceeds(self, run: FilterRun) -> bool:
         if run.status == "emptied":
