@@ -11,6 +11,7 @@ BENCHMARKS = {
     "classifier": ("filtering", "against_cleanlab"),
     "rows": ("scale", "many_rows"),
     "features": ("scale", "many_features"),
+    "commands": ("commands", "run"),
 }
 
 
