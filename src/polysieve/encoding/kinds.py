@@ -14,11 +14,18 @@ MAX_LEVELS = 512
 # Below this many rows, distinct values say nothing about what a column is.
 _MIN_EVIDENCE = 20
 
-_IDENTIFIER = "an identifier"
+# An identifier with fewer values, such as one of a dozen shops, may well be a feature.
+_MANY_GROUPS = 50
+
+IDENTIFIER = "an identifier"
 _DATE = "a date or time"
-_ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid)($|[\W_]))|[a-z]I[dD]$|^Unnamed: 0$")
+ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid|key)$)|[a-z]I[dD]$|^Unnamed: 0$")
+_ID_WORD = re.compile(r"(^|[\W_])(id|uuid|guid)[\W_]", re.IGNORECASE)
+_SERIAL_NAME = re.compile(r"(?i:(^|[\W_])(no\.?|nr\.?|number|serial)$)|#$|[a-z](No|Nr|Number)$")
+_POSITION_NAME = re.compile(r"(^|[\W_])(index|idx|row|line|order|seq|level_0)$", re.IGNORECASE)
 _TIME_NAME = re.compile(r"time|date|epoch|created|updated|(^|_)(ts|at)$", re.IGNORECASE)
 _DATE_SHAPE = r"\d[-/.]\d+[-/.]\d|\d:\d\d|(?:19|20)\d\d"
+_MONTH_AND_YEAR = r"(?i)(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)-\d\d"
 
 
 class Kind(NamedTuple):
@@ -38,21 +45,23 @@ def column_kind(name: str, column: pd.Series) -> Kind:
     numbers, words = counts[~np.isnan(cells.number)].sum(), counts[cells.is_word].sum()
     # One word for "not measured" may be common in a column of many different numbers.
     placeholder = cells.is_word.sum() <= 2 and len(counts) > _MIN_EVIDENCE
-    declared = isinstance(column.dtype, pd.CategoricalDtype) and len(counts) <= MAX_LEVELS
+    declared = isinstance(column.dtype, pd.CategoricalDtype)
     if not declared and (words <= 0.05 * numbers or placeholder):
         padded = bool(cells.text.str.match(r"0\d+$").any())
         return Kind(unused=_why_not_a_quantity(name, cells.number[cells.codes], padded))
-    return _text_kind(cells, counts)
+    return _text_kind(name, cells, counts)
 
 
-def _text_kind(cells: Cells, counts: np.ndarray) -> Kind:
+def _text_kind(name: str, cells: Cells, counts: np.ndarray) -> Kind:
     words = cells.text[cells.is_word].head(50)
     if _are_dates(words):
         return Kind(unused=_DATE)
     filled = counts[(cells.text != "").to_numpy()]
     if filled.sum() >= _MIN_EVIDENCE and (filled == 1).sum() > filled.sum() / 2:
         spaced = words.str.contains(" ").sum() > len(words) / 2
-        return Kind(unused="free text" if spaced else f"{_IDENTIFIER}, or text that rarely repeats")
+        return Kind(unused="free text" if spaced else f"{IDENTIFIER}, or text that rarely repeats")
+    if _names_groups(name, int(np.count_nonzero(filled)), filled.sum()):
+        return Kind(unused=IDENTIFIER)
     rows = pd.Series(counts).groupby(cells.levels).sum().sort_values(ascending=False, kind="stable")
     seen, total = rows.to_numpy(), int(counts.sum())
     lowest = seen[MAX_LEVELS] + 1 if len(seen) > MAX_LEVELS else 1
@@ -61,8 +70,17 @@ def _text_kind(cells: Cells, counts: np.ndarray) -> Kind:
     return Kind(levels=tuple(rows.index[: max((seen >= least).sum(), 1)]))
 
 
+def _names_groups(name: str, values: int, rows: int) -> bool:
+    """Whether this is an identifier, like a patient's, that a few rows share."""
+    return bool(ID_NAME.search(name)) and values > max(_MANY_GROUPS, rows / 20)
+
+
 def _are_dates(words: pd.Series) -> bool:
-    if words.empty or words.str.contains(_DATE_SHAPE).mean() < 0.9:
+    if words.empty:
+        return False
+    if words.str.fullmatch(_MONTH_AND_YEAR).all():  # as spreadsheets write them: Mar-24
+        return True
+    if words.str.contains(_DATE_SHAPE).mean() < 0.9:
         return False
     parsed = pd.to_datetime(words, errors="coerce", format="mixed", utc=True)
     return bool(parsed.notna().mean() >= 0.9)
@@ -74,20 +92,25 @@ def _why_not_a_quantity(name: str, values: np.ndarray, padded: bool = False) -> 
         return "empty in the reference"
     if len(values) < _MIN_EVIDENCE:
         return ""
-    if _TIME_NAME.search(name) and _are_times(values):
+    rising = bool((values[1:] > values[:-1]).all())
+    if (rising or _TIME_NAME.search(name)) and _are_times(values):
         return _DATE
     if np.abs(values).max() > 2.0**64 or (values != np.rint(values)).any():
         return ""
     steps = np.diff(np.sort(values))
     distinct = (steps > 0).mean()
-    if distinct > 0.5 and _ID_NAME.search(name):
-        return _IDENTIFIER
+    if distinct > 0.5 and (ID_NAME.search(name) or _ID_WORD.search(name)):
+        return IDENTIFIER
+    if _names_groups(name, int(np.count_nonzero(steps)) + 1, len(values)):
+        return IDENTIFIER
     if distinct < 0.99:
         return ""
+    if _SERIAL_NAME.search(name) or (rising and _POSITION_NAME.search(name)):
+        return IDENTIFIER
     # Measured values that lay this densely would also coincide; only a counter's never do.
     neighbours = (steps == steps[steps > 0].min()).sum()
     counter = neighbours >= max(_MIN_EVIDENCE, 0.05 * len(steps), 20 * (steps == 0).sum())
-    return _IDENTIFIER if counter or padded else ""
+    return IDENTIFIER if counter or padded else ""
 
 
 def _are_times(values: np.ndarray) -> bool:

@@ -1,16 +1,14 @@
 """Decide which of the two files' columns are features, and which identifies a row."""
 
-import re
 from collections.abc import Sequence
 
+from polysieve.encoding.kinds import ID_NAME, IDENTIFIER
 from polysieve.tabular.numerals import NumberReader
 from polysieve.tabular.reading import UNNAMED_INDEX, find_columns, require_column
 from polysieve.tabular.schema import Column, Schema, inspect_column
 from polysieve.tabular.table import Table, listing
 
 ON_REQUEST = "left out on request"
-_IDENTIFIER = "an identifier"
-_ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|key)$)|[a-z]I[dD]$")
 
 
 def choose_columns(
@@ -32,12 +30,12 @@ def choose_columns(
         return here | {reference.names[require_column(reference, n, option)] for n in elsewhere}
 
     given = dict.fromkeys(named(options.ignore, "--ignore"), ON_REQUEST)
-    given[UNNAMED_INDEX] = _IDENTIFIER
+    given[UNNAMED_INDEX] = IDENTIFIER
     id_name = train.names[require_column(train, options.id, "--id")] if options.id else None
     if id_name:
         if id_name == label:
             raise ValueError(f"{train.path}: {label!r} is the label. Give --id another column.")
-        given[id_name] = _IDENTIFIER
+        given[id_name] = IDENTIFIER
     text = named(options.text, "--text")
     columns, unused, lacking = [], {}, []
     for position, name in enumerate(train.names):
@@ -63,8 +61,8 @@ def choose_columns(
     if not columns:
         reasons = "; ".join(f"{name!r} is {why}" for name, why in list(unused.items())[:5])
         raise ValueError(f"{train.path}: no column is a feature ({reasons}). Add one.")
-    identifiers = [name for name, reason in unused.items() if reason.startswith(_IDENTIFIER)]
-    likely = sorted(identifiers, key=lambda name: not _ID_NAME.search(name))
+    identifiers = [name for name, reason in unused.items() if reason.startswith(IDENTIFIER)]
+    likely = sorted(identifiers, key=lambda name: not ID_NAME.search(name))
     return Schema(columns, label, id_name or next(iter(likely), None)), unused
 
 
