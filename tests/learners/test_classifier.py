@@ -166,3 +166,41 @@ def test_sparse_input_reaches_an_estimator_that_needs_it_dense():
 def test_a_quantity_given_as_labels_is_refused():
     with pytest.raises(ValueError, match="2,000 classes; the limit"):
         FilteredClassifier().fit(np.ones((2000, 3)), np.arange(2000), X_ref=REFERENCE)
+
+
+@pytest.mark.parametrize("reordered", ["input", "reference", "new"])
+def test_numbered_columns_are_matched_by_number(reordered):
+    (X, y), (new, truth) = poisoned(), draw(2)
+    frames = {"input": X, "reference": draw(1)[0], "new": new}
+    frames = {role: pd.DataFrame(rows * [1, 2, 3]) for role, rows in frames.items()}
+    frames[reordered] = frames[reordered][[1, 2, 0]]
+    model = FilteredClassifier().fit(frames["input"], y, X_ref=frames["reference"])
+    assert model.score(frames["new"], truth) > 0.95
+
+
+def test_a_numbered_label_column_in_the_reference_is_ignored():
+    train, reference = (pd.DataFrame(np.column_stack(draw(seed))) for seed in (0, 1))
+    model = FilteredClassifier().fit(train.drop(columns=3), train[3], X_ref=reference)
+    assert model.n_features_in_ == 3
+
+
+def test_a_named_reference_names_the_columns_of_an_array():
+    (X, y), (new, truth), names = draw(0), draw(2), ["a", "b", "c"]
+    model = FilteredClassifier().fit(X, y, X_ref=pd.DataFrame(draw(1)[0], columns=names))
+    assert model.score(pd.DataFrame(new, columns=names)[["b", "c", "a"]], truth) > 0.95
+
+
+def test_the_label_is_refused_as_a_feature():
+    train, reference = (pd.DataFrame(X).assign(label=y) for X, y in map(draw, (0, 1)))
+    with pytest.raises(ValueError, match="still holds the label"):
+        FilteredClassifier().fit(train, train.label, X_ref=reference)
+
+
+@pytest.mark.parametrize(
+    ("reference", "message"),
+    [("gaussian", "'colour' is not numeric"), ("ref.csv", "load it"), ({"a": [1]}, "not a dict")],
+)
+def test_a_reference_of_the_wrong_kind(reference, message):
+    X = pd.DataFrame(draw(0)[0]).assign(colour=["red", "blue"] * (ROWS // 2))
+    with pytest.raises(ValueError, match=message):
+        FilteredClassifier().fit(X, draw(0)[1], X_ref=reference)

@@ -1,7 +1,9 @@
 """The three forms of a table (array, sparse matrix, DataFrame) and the limits on its size."""
 
 import math
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
+from os import PathLike
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -23,6 +25,11 @@ def as_table(X: Any, role: str = "table") -> Table:
     if not isinstance(X, pd.DataFrame) and not sparse.issparse(X):
         if hasattr(X, "to_pandas"):
             X = X.to_pandas()
+        elif isinstance(X, str | PathLike | Mapping):
+            raise ValueError(
+                f"The {role} must be an array, a sparse matrix or a DataFrame, not a "
+                f"{type(X).__name__}. Load it first, such as with pandas."
+            )
         else:
             X = np.array(X, dtype=object) if isinstance(X, list | tuple) else np.asarray(X)
     _check_shape(X, role)
@@ -59,6 +66,22 @@ def column_names(table: Table) -> list[str]:
     if has_names(table):
         return [str(name) for name in table.columns]
     return [f"x{position}" for position in range(table.shape[1])]
+
+
+def in_order(table: Table, names: Sequence[str]) -> Table:
+    """A DataFrame that holds just these columns, in their order; any other table as it is.
+
+    Columns numbered 0, 1, ... count as unnamed, yet keep their numbers when they are reordered.
+    """
+    if not isinstance(table, pd.DataFrame):
+        return table
+    held, wanted = (
+        pd.Index([re.sub(r"^x(?=\d+$)", "", name) for name in each])
+        for each in (column_names(table), names)
+    )
+    if held.has_duplicates or not held.sort_values().equals(wanted.sort_values()):
+        return table
+    return take_columns(table, held.get_indexer(wanted))
 
 
 def take_rows(table: Table, rows: np.ndarray | slice) -> Table:
@@ -107,7 +130,12 @@ def match_reference(X_ref: Any, X: Any, y: Any = None) -> Table:
     An identifier, date or free-text column may be missing from either table.
     """
     reference, table = as_table(X_ref, "reference"), as_table(X, "input")
+    label = getattr(y, "name", None)
     if not (has_names(reference) and has_names(table)):
+        if isinstance(reference, pd.DataFrame) and reference.shape[1] > table.shape[1]:
+            reference = reference.drop(columns=[label], errors="ignore")
+        if isinstance(table, pd.DataFrame):
+            reference = in_order(reference, column_names(table))
         if reference.shape[1] != table.shape[1]:
             raise ValueError(
                 f"The input has {table.shape[1]} columns and the reference has "
@@ -117,7 +145,7 @@ def match_reference(X_ref: Any, X: Any, y: Any = None) -> Table:
             return pd.DataFrame(dense(reference)).set_axis(table.columns, axis="columns")
         return reference
     names = column_names(table)
-    extra, label = _features_not_in(reference, names), getattr(y, "name", None)
+    extra = _features_not_in(reference, names)
     select_named(reference, _features_not_in(table, column_names(reference)), "reference", "input")
     if label is not None or len(extra) > 1:
         select_named(table, [name for name in extra if name != str(label)], "input", "reference")

@@ -13,10 +13,10 @@ from sklearn.utils.validation import check_is_fitted
 
 from polysieve.encoding.encoder import TableEncoder
 from polysieve.encoding.state import prefixed, section
-from polysieve.encoding.table import Table, as_table, has_names, take_rows
+from polysieve.encoding.table import Table, as_table, has_names, in_order, take_rows
 from polysieve.filtering.result import FilterResult
 from polysieve.learners.final_model import View, fit_final_model, in_view
-from polysieve.learners.labels import as_labels, find_classes, storable
+from polysieve.learners.labels import as_labels, find_classes, refuse_label_as_feature, storable
 from polysieve.learners.named_reference import PIPELINE_HINT, check_overlap, resolve_reference
 from polysieve.learners.polynomial_classifier import PolynomialClassifier
 from polysieve.learners.polynomial_filter import PolynomialFilter
@@ -77,6 +77,7 @@ class FilteredClassifier(ClassifierMixin, BaseEstimator):
         table = as_table(X, "input")
         labels = as_labels(y, table.shape[0])
         find_classes(labels)
+        refuse_label_as_feature(table, y)
         given = self.reference if X_ref is None else X_ref
         if given is X:
             warnings.warn("The reference is the input, so no poison can be found.", stacklevel=2)
@@ -195,6 +196,7 @@ class FilteredClassifier(ClassifierMixin, BaseEstimator):
                 f"{self.n_features_in_} features as input."
             )
         if not by_name and has_names(table):
+            table = in_order(table, self.encoder_.columns_)
             table = table.set_axis(range(table.shape[1]), axis="columns")
         return in_view(self._view, self.estimator_, self.encoder_, table)
 
@@ -205,5 +207,5 @@ class FilteredClassifier(ClassifierMixin, BaseEstimator):
 
 
 def _kept(value: Any, kept: np.ndarray, rows: int) -> Any:
-    per_row = isinstance(value, list | np.ndarray | pd.Series) and len(value) == rows
+    per_row = isinstance(value, list | tuple | np.ndarray | pd.Series) and len(value) == rows
     return np.asarray(value)[kept] if per_row else value

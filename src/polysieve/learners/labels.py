@@ -44,6 +44,16 @@ def find_classes(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return classes, positions
 
 
+def refuse_label_as_feature(table: Any, y: Any) -> None:
+    """A model that is given its own label looks perfect, and has learned nothing."""
+    if not (isinstance(table, pd.DataFrame) and isinstance(y, pd.Series)):
+        return
+    if y.name in list(table.columns) and table[y.name].equals(y):
+        raise ValueError(
+            f"The input still holds the label column. Pass X.drop(columns={y.name!r})."
+        )
+
+
 def storable(classes: np.ndarray) -> np.ndarray:
     """Text as a string array, which unlike an object array needs no pickle."""
     return classes.astype(str) if classes.dtype == object else classes

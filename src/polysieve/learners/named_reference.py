@@ -3,8 +3,10 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from polysieve.encoding.encoder import TableEncoder
+from polysieve.encoding.kinds import column_kind
 from polysieve.encoding.table import Table, as_table, match_reference, sample_rows, take_rows
 from polysieve.polynomials.marginals import MARGINALS, sample_marginal
 
@@ -26,12 +28,29 @@ def resolve_reference(X_ref: Any, X: Any, y: Any = None, seed: int | None = 0) -
             "vouch for itself."
         )
     if isinstance(X_ref, str):
-        rows, columns = as_table(X, "input").shape
+        if X_ref not in MARGINALS:
+            raise ValueError(
+                f"Unknown marginal {X_ref!r}. Choose one of {', '.join(MARGINALS)}, or, if it is "
+                "a file, load it and pass the table."
+            )
+        table = as_table(X, "input")
+        _require_numbers(table, X_ref)
+        rows, columns = table.shape
         rows = max(_LEAST_ROWS, min(rows, _MOST_ROWS, _MOST_CELLS // columns))
         # A stream of its own: data simulated from the same small seed must not be redrawn.
         stream = np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(2**31,)))
         X_ref = sample_marginal(X_ref, rows, columns, stream)
     return match_reference(X_ref, X, y)
+
+
+def _require_numbers(table: Table, name: str) -> None:
+    if isinstance(table, pd.DataFrame):
+        for column, cells in table.select_dtypes(exclude=["number", "bool"]).items():
+            if column_kind(str(column), cells).levels:
+                raise ValueError(
+                    f"Column {column!r} is not numeric, as the marginal {name!r} is. Give a "
+                    "reference table, or leave the column out."
+                )
 
 
 def check_overlap(encoder: TableEncoder, table: Table, reference: Table) -> None:
