@@ -103,6 +103,7 @@ def test_poison_everywhere_is_a_rejection_with_a_report(bench, train, reference)
     outcome = bench.clean(train.assign(price=train.price + 1e5), reference)
     assert outcome.code == 1
     assert "Not cleaned" in outcome.out
+    assert "differ most from the reference in 'price'" in outcome.out
     assert "Do not treat clean.csv as clean" in outcome.report
     assert outcome.report.split("<figcaption>")[1].startswith("price")
 
@@ -132,3 +133,23 @@ def test_verdicts_against_a_marginal(bench, method, share, code):
     points[: int(share * 1000)] += 12
     data = pd.DataFrame(points, columns=list("abc")).assign(label="one class is fine")
     assert bench.command("test", data, "gaussian", "--method", method).code == code
+
+
+def test_overwrite_spares_a_clean_file_of_another_format(bench, baseline):
+    out = bench.fresh("out")
+    out.mkdir()
+    (out / "clean.xlsx").write_text("mine")
+    outcome = bench.command("clean", baseline.train, baseline.reference, "--overwrite", target=out)
+    assert (outcome.code, (out / "clean.xlsx").read_text()) == (0, "mine")
+    assert "clean.xlsx is not from this run" in outcome.out
+
+
+@pytest.mark.parametrize("name", ["scores.parquet", "scores.xlsx", "scores.csv.gz"])
+def test_predictions_are_not_written_under_a_false_name(bench, baseline, model, name):
+    bench.run("predict", model, baseline.train, "--out", bench.fresh(name)).assert_error(".csv")
+
+
+def test_the_help_lists_the_marginals_that_exist(capsys):
+    main(["clean", "--help"])
+    listed = capsys.readouterr().out.split("variance")[1].split(":")[1].split("--")[0]
+    assert set(listed.replace(",", " ").split()) == set(MARGINALS)

@@ -140,3 +140,26 @@ def test_a_named_marginal_is_a_reference(bench, train, poisoned):
     assert bench.verify(outcome).code == 0
     assert bench.verify(outcome, reference="laplace").code == 1
     bench.clean(standard, "gausian").assert_error("no such file or marginal", "gaussian")
+
+
+def test_numeric_codes_can_be_read_as_categories(bench, draw):
+    def zoned(seed):
+        zone = np.random.default_rng(seed).integers(10, 30, 400)
+        return draw(400, seed).assign(zone=zone, label=np.where(zone % 2, "yes", "no"))
+
+    model, new = bench.fit(zoned(1), zoned(2), "--text", "zone"), zoned(3)
+    assert (bench.predict(model, new).rows.prediction == new.label).mean() > 0.95
+
+
+def test_serial_numbers_from_another_range_are_no_feature(bench, train, reference, baseline):
+    serials = np.cumsum(np.random.default_rng(0).integers(1, 900, len(train) + len(reference)))
+    outcome = bench.clean(
+        train.assign(order_no=serials[: len(train)]),
+        reference.assign(order_no=serials[len(train) :]),
+    )
+    assert (outcome.keep == baseline.keep).all()
+    assert "'order_no' (an identifier)" in outcome.out
+
+
+def test_a_class_that_reads_as_a_gap_is_named(bench, train, reference):
+    bench.clean(train.replace({"no": "null"}), reference).assert_error("'null'", "rename")

@@ -30,6 +30,15 @@ def test_one_row_is_described_by_its_wildest_value():
     assert [(c.column, c.text) for c in group.conditions] == [("c", "is at most -90")]
 
 
+def test_many_new_categories_make_one_rule():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"x": rng.normal(size=600), "site": rng.choice(list("abc"), 600)})
+    [group], _ = find_groups(frame[:100].assign(site=[f"s{n}" for n in range(100)]), frame[100:])
+    assert [(c.column, c.text) for c in group.conditions] == [
+        ("site", "is a value that the reference lacks")
+    ]
+
+
 def test_ordinary_rows_get_no_rule():
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(1300, 8))).add_prefix("x")
     assert find_groups(frame[:300], frame[300:])[0] == []

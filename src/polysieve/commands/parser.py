@@ -95,7 +95,7 @@ def build_parser() -> argparse.ArgumentParser:
             required=True,
             metavar="REF",
             help="a trusted table with the same feature columns, or a marginal with mean 0 and "
-            "variance 1: gaussian, cube, uniform, laplace, logistic, correlated",
+            "variance 1: gaussian, cube, uniform, laplace, logistic",
         )
     for command, text in (
         (clean, "the column of classes; without it, rows are filtered on features alone"),

@@ -29,6 +29,10 @@ _BATCH_CELLS = 1 << 20
 _LONGEST_CELL = 1 << 30
 
 
+def is_compressed(path: Path) -> bool:
+    return path.suffix.lower() in _OPENERS
+
+
 def _open(path: Path, mode: str, **options: str) -> IO[Any]:
     return _OPENERS.get(path.suffix.lower(), open)(path, mode, **options)
 

@@ -49,6 +49,9 @@ def check_classes(table: Table, position: int, labels: np.ndarray) -> list[str]:
     classes, counts = np.unique(labels[labels != ""], return_counts=True)
     if len(classes) < 2:
         held = f"only one class, {str(classes[0])!r}" if len(classes) else "no labels"
+        if len(classes) and len(gaps := np.flatnonzero(labels == "")):
+            gap = as_text(table.columns[position])[int(gaps[0])].as_py()
+            held += f", and {len(gaps):,} gap(s) such as {gap!r}; if that is a class, rename it"
         raise ValueError(f"{where}: {held}. Add rows of another class, or check --label.")
     if len(classes) > min(MAX_CLASSES, max(counts.sum() // 2, _FEW_ROWS)):
         raise ValueError(

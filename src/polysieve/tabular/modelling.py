@@ -9,11 +9,13 @@ import numpy as np
 
 from polysieve.learners.classifier import FilteredClassifier
 from polysieve.tabular.csv_writer import write_own_csv
+from polysieve.tabular.delimited import is_compressed
 from polysieve.tabular.inputs import Inputs, read_inputs
 from polysieve.tabular.labels import label_key, read_labels
 from polysieve.tabular.model_file import load_saved_model, save_model
 from polysieve.tabular.numerals import NumberReader
 from polysieve.tabular.options import DEFAULTS, ReadOptions
+from polysieve.tabular.outputs import table_format
 from polysieve.tabular.reading import find_columns, read_table, require_column
 from polysieve.tabular.schema import read_features
 from polysieve.tabular.sifting import filter_inputs
@@ -57,6 +59,8 @@ def predict_file(
 ) -> Predictions:
     """What `polysieve predict` does."""
     out = Path(out)
+    if table_format(out) != "csv" or is_compressed(out):
+        raise ValueError(f"{out}: predictions are written as plain CSV. End --out in .csv.")
     check_targets([out], overwrite, [model_path, data])
     model, schema, missing = load_saved_model(model_path)
     options = replace(options, missing=(*missing, *options.missing))

@@ -16,7 +16,12 @@ def clean_name(train: Path | str) -> str:
     return f"clean.{table_format(train)}"
 
 
-def result_paths(out: Path | str) -> list[Path]:
-    """All that `clean` may write, in order. The certificate marks a complete set."""
-    names = ["clean.csv", "clean.xlsx", "clean.parquet", ROWS, REPORT, CERTIFICATE]
-    return [Path(out) / name for name in names]
+def result_paths(out: Path | str, train: Path | str) -> list[Path]:
+    """What `clean` writes, in order. The certificate marks a complete set."""
+    return [Path(out) / name for name in (clean_name(train), ROWS, REPORT, CERTIFICATE)]
+
+
+def other_clean_files(out: Path | str, train: Path | str) -> list[Path]:
+    """Files that could be taken for this run's result: an earlier run's, or the user's own."""
+    kinds = sorted({"csv", *_FORMATS.values()} - {table_format(train)})
+    return [path for kind in kinds if (path := Path(out) / f"clean.{kind}").exists()]

@@ -28,7 +28,7 @@ def write_results(
     result: FilterResult,
     overwrite: bool = False,
 ) -> None:
-    targets = result_paths(out)
+    targets = result_paths(out, inputs.table.path)
     check_targets(targets, overwrite, [inputs.table.path])
     _log.info("Writing to %s", out)
     with staged(targets, overwrite) as stage:

@@ -132,10 +132,13 @@ def read_features(reader: NumberReader, schema: Schema, stray: float = np.nan) -
     frame = pd.DataFrame(numbers, columns=numeric, copy=False)
     if len(numeric) == len(schema.columns):
         return frame
+    # As plain text, codes such as 10, 11 and 12 would be numbers again to the encoder.
     categories = {
         column.name: read_categories(
             table.columns[found[column.name]], column.spellings, reader.options.missing
-        ).to_pandas()
+        )
+        .dictionary_encode()
+        .to_pandas()
         for column in schema.columns
         if column.spellings is not None
     }

@@ -32,7 +32,7 @@ def staged(targets: Sequence[Path], overwrite: bool) -> Iterator[Path]:
     """Yield a hidden folder to write in, then move its files to `targets` in that order.
 
     The last target is the first to be removed and the last to arrive, so its presence marks a
-    complete set. A target that was not written is removed, since it belongs to an earlier run.
+    complete set.
     """
     folder = targets[0].parent
     folder.mkdir(parents=True, exist_ok=True)
@@ -44,5 +44,4 @@ def staged(targets: Sequence[Path], overwrite: bool) -> Iterator[Path]:
             for target in reversed(targets):
                 target.unlink(missing_ok=True)
         for target in targets:
-            if (stage / target.name).exists():
-                (stage / target.name).replace(target)
+            (stage / target.name).replace(target)

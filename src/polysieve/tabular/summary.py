@@ -7,6 +7,7 @@ import numpy as np
 from polysieve.encoding.encoder import TableEncoder
 from polysieve.filtering.result import FilterResult
 from polysieve.tabular.inputs import Inputs
+from polysieve.tabular.report.groups import differing_columns
 from polysieve.tabular.table import shorten
 
 _MOST_LISTED = 5
@@ -60,6 +61,12 @@ def summary_lines(inputs: Inputs, encoder: TableEncoder, result: FilterResult) -
         by_class = [f"{shorten(c.label)!r}: {c.dropped:,} of {c.rows:,}" for c in counts]
         lines += [f"  Dropped by class: {_first(by_class)}"] if counts else []
         lines.append(f"  Clean rows lost, estimated: {percent(result.clean_loss)}")
+    if result.verdict == "inseparable":
+        column = differing_columns(inputs.X[result.keep], inputs.X_ref)[0]
+        lines.append(
+            f"  The kept rows differ most from the reference in {column!r}. Check its units; "
+            "if it is an ID, a time or a batch, leave it out with --ignore."
+        )
     if result.verdict == "filtered":
         ratio = result.contamination_ratio
         lines.append(f"  Contamination: {percent(1 - 1 / ratio)} of the rows (Q = {ratio:.2f})")

@@ -51,9 +51,13 @@ def _chart(
     return Chart(title, others, dropped, scaled, **axis)  # type: ignore[arg-type]
 
 
+def category_names(cells: pd.Series) -> np.ndarray:
+    return cells.to_numpy(dtype=object, na_value=EMPTY)
+
+
 def category_chart(title: str, parts: list[pd.Series], clean_rows: float) -> Chart:
     """`parts` are the other input rows, the dropped rows and the reference."""
-    parts = [part.fillna(EMPTY) for part in parts]
+    parts = [pd.Series(category_names(part)) for part in parts]
     shares = [part.value_counts(normalize=True) for part in parts]
     levels = pd.concat(shares, axis="columns").max(axis="columns").nlargest(_MOST_CATEGORIES).index
     codes = [levels.get_indexer(part) % (len(levels) + 1) for part in parts]

@@ -27,7 +27,8 @@ class Condition:
 
 def best_condition(name: str, rows: np.ndarray, reference: np.ndarray, merit: Merit) -> Condition:
     if rows.dtype.kind != "f":
-        return _best_levels(name, rows, reference, merit)
+        candidates = (find(name, rows, reference, merit) for find in (_best_levels, _new_levels))
+        return max(candidates, key=lambda condition: condition.merit)
     gaps = merit(np.isnan(rows).mean(), np.isnan(reference).mean())
     empty = Condition(float(gaps), name, "is empty", np.isnan)
     if np.isnan(rows).all():
@@ -87,3 +88,18 @@ def _best_levels(name: str, rows: np.ndarray, reference: np.ndarray, merit: Meri
     chosen = levels[order[: merits.argmax() + 1]]
     text = " or ".join("empty" if v == EMPTY else f"“{shorten(v, 40)}”" for v in chosen)
     return Condition(merits.max(), name, f"is {text}", lambda cells: np.isin(cells, chosen))
+
+
+def _new_levels(name: str, rows: np.ndarray, reference: np.ndarray, merit: Merit) -> Condition:
+    """For rows that hold too many different new values to list."""
+    seen = pd.Series(reference, dtype=object).value_counts()
+    new = rows[seen.index.get_indexer(pd.Index(rows)) < 0]
+    share = len(new) / len(rows) if len(set(new)) > _MOST_LEVELS else 0.0
+    # Clean rows hold new values about as often as the reference holds values once.
+    chance = (seen == 1).sum() / len(reference)
+    return Condition(
+        float(merit(np.array(share), np.array(chance))),
+        name,
+        "is a value that the reference lacks",
+        lambda cells: seen.index.get_indexer(pd.Index(cells)) < 0,
+    )

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from polysieve.encoding.table import sample_rows
-from polysieve.tabular.report.charts import EMPTY
+from polysieve.tabular.report.charts import category_names
 from polysieve.tabular.report.conditions import Condition, best_condition
 
 _SAMPLE_ROWS = 3_000
@@ -55,6 +55,11 @@ def find_groups(dropped: pd.DataFrame, reference: pd.DataFrame) -> tuple[list[Gr
     return groups, list(dict.fromkeys([*(condition.column for condition in by_depth), *ranked]))
 
 
+def differing_columns(rows: pd.DataFrame, reference: pd.DataFrame) -> list[str]:
+    """The columns, by how well each tells these rows from the reference."""
+    return find_groups(rows, reference)[1]
+
+
 def _grow_rule(inside: _Columns, outside: _Columns) -> tuple[list[Condition], list[str]]:
     conditions: list[Condition] = []
     order: list[str] = []
@@ -85,7 +90,7 @@ def _evidence(
 
 def _as_arrays(frame: pd.DataFrame) -> _Columns:
     return {
-        str(name): cells.to_numpy() if cells.dtype.kind == "f" else cells.fillna(EMPTY).to_numpy()
+        str(name): cells.to_numpy() if cells.dtype.kind == "f" else category_names(cells)
         for name, cells in frame.items()
     }
 
