@@ -229,6 +229,21 @@ def test_many_classes(classes):
     assert result.keep[:ROWS].mean() > 0.9
 
 
+def test_a_class_buried_under_another_label_is_recovered():
+    X, y = make_blobs(2 * ROWS, COLUMNS, centers=5, random_state=1)
+    rng = np.random.default_rng(13)
+    sources = np.flatnonzero(y[:ROWS] == 3).repeat(5)
+    poison = X[sources] + 0.3 * gaussian(rng, len(sources))
+    labels = np.append(y[:ROWS], np.zeros(len(sources), dtype=int))
+    keep = sieve(np.vstack([X[:ROWS], poison]), labels, X[ROWS:]).keep
+    assert keep[ROWS:].mean() < 0.05 and keep[sources].mean() > 0.8
+
+
+def test_a_constant_reference_explains_no_varying_input():
+    result = sieve(gaussian(np.random.default_rng(14), 200), None, np.ones((100, COLUMNS)))
+    assert result.verdict == "inseparable" and result.keep.all()
+
+
 @pytest.mark.parametrize("shift", [2.5, 1e6])
 def test_another_population_is_inseparable_and_not_deleted(shift):
     rng = np.random.default_rng(8)

@@ -62,7 +62,7 @@ def measure_crowding(pool: Pool, rng: np.random.Generator) -> tuple[Crowding, fl
     passes = 4 if len(pool.Z) < 50_000 else 2
     twins = find_twins(pool, passes, rng)
     near, same_class = twins.score, twins.same_class
-    if twins_are_natural(pool, near):
+    if natural := twins_are_natural(pool, near):
         pool = merge_twins(pool, passes, rng)
         near = same_class = np.zeros(len(near))
 
@@ -74,7 +74,7 @@ def measure_crowding(pool: Pool, rng: np.random.Generator) -> tuple[Crowding, fl
 
     copies = Copies(pool)
     exact = copies.witness(label_share)
-    exact *= not twins_are_natural(pool, exact)
+    exact *= not (natural or twins_are_natural(pool, exact))
     same_class = np.maximum(same_class, exact * (copies.same_class > 1))
     regional = [
         log_odds(by_trees, _FLOOR),

@@ -11,6 +11,7 @@ _BORDER_SHARE, _LEAST_BORDER = 1 / 12, 30
 # Where ordinary neighbours agree less often than this, less is expected across a border too.
 _USUAL_AGREEMENT = 0.75
 _PROBES = 500
+_SCARCE = 0.4
 
 
 def preference(false: Reading, true: Reading, calm: np.ndarray) -> tuple[float, bool]:
@@ -52,3 +53,14 @@ def skill(pool: Pool, reading: Reading, calm: np.ndarray) -> float:
     recall = max((right[present] / weight[present]).mean() for right in hits)
     guess = 1 / max(present.sum(), 2)
     return float((recall - guess) / (1 - guess))
+
+
+def buries_class(pool: Pool, calm: np.ndarray, outnumbered: np.ndarray) -> bool:
+    """Whether the floods outnumber a class that is scarce elsewhere, as when one is relabelled.
+
+    With two classes that could as well be a decoy's lies, in a table with few positives.
+    """
+    buried, elsewhere = (np.bincount(pool.classes, weight) for weight in (outnumbered, calm))
+    label = buried.argmax()
+    scarce = elsewhere[label] / calm.sum() < _SCARCE * buried[label] / len(calm)
+    return bool(pool.reference_class > 2 and scarce)

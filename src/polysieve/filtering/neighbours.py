@@ -50,7 +50,8 @@ def twins_are_natural(pool: Pool, score: np.ndarray) -> bool:
         int((score[table] < -_TWIN).sum()) / max(int((score[table] <= 0).sum()), 1)
         for table in (pool.is_input, ~pool.is_input)
     )
-    return in_reference > 0.04 + 3 * in_input
+    enough = np.count_nonzero(score[~pool.is_input] < -_TWIN) >= 6
+    return bool(enough and in_reference > 0.04 + 3 * in_input)
 
 
 def merge_twins(pool: Pool, passes: int, rng: np.random.Generator) -> Pool:

@@ -12,6 +12,7 @@ from polysieve.filtering.crowding import Crowding, measure_crowding
 from polysieve.filtering.cuts import Cut, find_cut
 from polysieve.filtering.pool import Pool
 from polysieve.filtering.result import Kind
+from polysieve.polynomials.rows import row_slices
 
 _LEAST_COMPARED = 25
 _STANDARD_ERRORS = 3.5
@@ -21,7 +22,9 @@ _CHANCE = 5e-4
 _PLAIN_EXCESS, _FAINT_EXCESS = 2.0, 1.1
 # Encoded units beyond the reference's range, which grow as the log of the raw distance, and the
 # share of the input that may be cut for lying so far out.
-_EXTREMES = ((4.0, 0.002), (6.5, 0.25))
+_EXTREMES = ((4.0, 0.002), (7.0, 0.25))
+# The range of a column that seldom varies is poorly known, so its values must lie farther out.
+_SELDOM, _HANDICAP = 30, 0.9
 
 _log = logging.getLogger("polysieve.filtering")
 
@@ -65,7 +68,11 @@ class Survey:
     def cut_extremes(self) -> None:
         """Single rows can wreck a fit, yet are too few for any test of counts."""
         Z, reference = self.pool.Z, self.pool.Z[self.pool.inputs :]
-        beyond = np.maximum(Z - reference.max(axis=0), reference.min(axis=0) - Z).max(axis=1)
+        head = reference[:10_000]
+        handicap = _HANDICAP * ((head != np.median(head, axis=0)).sum(axis=0) < _SELDOM)
+        low, high = reference.min(axis=0) - handicap, reference.max(axis=0) + handicap
+        parts = row_slices(*Z.shape)
+        beyond = np.concatenate([np.maximum(Z[p] - high, low - Z[p]).max(axis=1) for p in parts])
         for threshold, share in _EXTREMES:
             if 0 < np.count_nonzero(beyond > threshold) <= share * self.pool.inputs:
                 self._add("extreme", beyond, threshold)
@@ -79,7 +86,7 @@ class Survey:
         )
         share = 1 / (1 + self.selectivity * self.clean_per_reference)
         significant = inputs and bdtr(references, inputs + references, share) < _CHANCE
-        if significant and self._passes(marked):
+        if (significant or marked[is_input].mean() > 0.5) and self._passes(marked):
             self._add("unfamiliar", unfamiliar, 0.5)
 
     def cut_copies(self) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import expit
 
 from polysieve.filtering.crowding import Crowding
-from polysieve.filtering.evidence import continuity, preference, skill
+from polysieve.filtering.evidence import buries_class, continuity, preference, skill
 from polysieve.filtering.label_model import Reading, read_labels
 from polysieve.filtering.logistic import model_degree
 from polysieve.filtering.pool import Pool, at_most
@@ -24,10 +24,11 @@ _LEAST_FLOOD = 30
 # Evidence in standard errors. Overruling a region's majority is the costlier mistake.
 _TRUE_AT, _FALSE_AT, _SURE_AT = -1.5, 1.8, 3.0
 # Agreement of labels across a flood's border.
-_BROKEN, _UNEVEN, _SMOOTH = 0.43, 0.58, 0.65
+_BROKEN, _UNEVEN, _SMOOTH, _SEAMLESS = 0.43, 0.58, 0.65, 0.83
 # The share of a flood that has one label, and the share of the thinned rows that it holds.
 _ONE_SIDED, _WIDE = 0.9, 0.12
-_LEAST_SKILL = 0.2
+# How well calm rows predict their own labels, from 0 to 1.
+_SPOILED, _MURKY = 0.2, 0.4
 _AGREES = 0.12
 
 # Readings to average, with their shares; none if the data cannot say.
@@ -75,11 +76,10 @@ class _Search:
             return [(1, neutral)]
         false = self._settle(np.maximum(self.calm, self.outnumbered), True)[-1]
         true = self._settle(np.maximum(self.calm, self.flood), False)[-1]
-        # Calm rows that show no concept are poisoned too, and cannot vouch for a flood.
-        spoiled = skill(self.pool, first, self.calm) < _LEAST_SKILL
-        return self._choose(false, neutral, true, spoiled)
+        return self._choose(false, neutral, true, skill(self.pool, first, self.calm))
 
-    def _choose(self, false: Reading, neutral: Reading, true: Reading, spoiled: bool) -> _Mixture:
+    def _choose(self, false: Reading, neutral: Reading, true: Reading, clarity: float) -> _Mixture:
+        """`clarity` is how well the calm rows predict their own labels."""
         flood = self.flood > 0.5
         border = continuity(self.pool, (self.calm > 0.1) & ~flood, flood)
         evidence, trees_judge = preference(false, true, self.calm)
@@ -93,6 +93,13 @@ class _Search:
         as_false = [(1.0, neutral if stance < _AGREES else false)]
         as_true = [(1.0, neutral if stance > 1 - _AGREES else true)]
 
+        if buries_class(self.pool, self.calm, self.outnumbered):
+            return [(1, false)]
+        # Calm rows that show no concept are poisoned too, and cannot vouch for a flood.
+        if clarity < _SPOILED and not one_sided and border < _SEAMLESS:
+            return as_false
+        if clarity < _MURKY and border > _SMOOTH and evidence < _FALSE_AT:
+            return []
         if wide and (trees_judge or model_degree(self.pool.Z.shape[1]) > 2):
             # An intricate concept can look simpler with a part flipped, so only the border tells.
             self.by_vote = border > _SMOOTH
@@ -106,7 +113,7 @@ class _Search:
             share = float(np.interp(evidence, [1, _SURE_AT], [0.4, 0.7]))
             return [(1 - share, true), (share, false)]
         hinted = border < _UNEVEN or (not wide and evidence > 0 and stance < 0.75)
-        if evidence > _FALSE_AT or (evidence > _TRUE_AT and hinted) or (spoiled and not one_sided):
+        if evidence > _FALSE_AT or (evidence > _TRUE_AT and hinted):
             return as_false
         return as_true if wide or evidence <= _TRUE_AT else [(1, neutral)]
 
