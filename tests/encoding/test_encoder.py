@@ -48,7 +48,7 @@ def test_a_row_encodes_alike_alone_in_a_batch_and_after_saving(make):
     file.seek(0)
     loaded = TableEncoder.from_arrays(np.load(file, allow_pickle=False))
     encoded = encoder.transform(X)
-    assert encoded.shape == (50, len(loaded.sources_)) == (50, len(loaded.labels_))
+    assert encoded.shape == (50, len(loaded.sources_))
     np.testing.assert_array_equal(loaded.transform(X), encoded)
     np.testing.assert_allclose(encoder.transform(X[7:8]), encoded[7:8], atol=1e-9)
     np.testing.assert_array_equal(dense(loaded.features(X[7:8])), dense(encoder.features(X))[7:8])
@@ -176,6 +176,7 @@ DAYS = pd.Series(pd.date_range("2020-01-01", periods=300, freq="7h"))
         ("index", np.arange(300) ** 3, "an identifier"),
         ("patient_id", np.arange(300) // 4, "an identifier"),
         ("patientId", [f"P{n // 4}" for n in range(300)], "an identifier"),
+        ("tweet_id", 2**62 + np.arange(300), "an identifier"),
         ("population", np.arange(300) ** 3, ""),
         ("floor_number", np.arange(300) % 60, ""),
         ("blank", [None] * 300, "empty in the reference"),

@@ -153,3 +153,21 @@ def test_the_help_lists_the_marginals_that_exist(capsys):
     main(["clean", "--help"])
     listed = capsys.readouterr().out.split("variance")[1].split(":")[1].split("--")[0]
     assert set(listed.replace(",", " ").split()) == set(MARGINALS)
+
+
+def test_a_link_is_not_replaced(bench, baseline, model):
+    link = bench.fresh("scores.csv")
+    link.symlink_to(bench.save(b"mine", "mine.csv"))
+    outcome = bench.run("predict", model, baseline.train, "--out", link, "--overwrite")
+    outcome.assert_error("not a regular file")
+    assert (link.is_symlink(), link.read_text()) == (True, "mine")
+
+
+def test_the_tester_takes_a_label_that_only_the_reference_has(bench, draw, reference):
+    assert bench.command("test", reference, draw(400, 5)).code == 0
+
+
+@pytest.mark.parametrize(("column", "value"), [("price", 5e6), ("size", None), ("colour", "#f00")])
+def test_predict_names_a_column_in_other_units_or_codes(bench, model, new, column, value):
+    assert "Note" not in bench.predict(model, new).out
+    assert f"in column {column!r}, most" in bench.predict(model, new.assign(**{column: value})).out

@@ -163,3 +163,10 @@ def test_serial_numbers_from_another_range_are_no_feature(bench, train, referenc
 
 def test_a_class_that_reads_as_a_gap_is_named(bench, train, reference):
     bench.clean(train.replace({"no": "null"}), reference).assert_error("'null'", "rename")
+
+
+def test_numbers_with_a_unit_are_not_taken_for_text(bench, train, reference, baseline):
+    frames = [frame.assign(size=frame["size"].astype(str) + " kg") for frame in (train, reference)]
+    bench.clean(*frames).assert_error("'size'", "unit 'kg'")
+    frames = [frame.assign(id=frame.id + "A") for frame in (train, reference)]
+    assert (bench.clean(*frames).keep == baseline.keep).all()

@@ -39,6 +39,12 @@ def test_many_new_categories_make_one_rule():
     ]
 
 
+def test_a_rare_trigger_stands_out_among_many_columns():
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(1400, 400))).add_prefix("x")
+    frame.loc[:30, "x200"] = 9.0
+    assert find_groups(frame[:700], frame[700:])[1][0] == "x200"
+
+
 def test_ordinary_rows_get_no_rule():
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(1300, 8))).add_prefix("x")
     assert find_groups(frame[:300], frame[300:])[0] == []

@@ -109,3 +109,12 @@ def test_a_version_1_model_predicts_as_it_did(bench):
     found = bench.predict(VERSION_1 / "model.npz", VERSION_1 / "train.csv").target
     expected = pd.read_csv(VERSION_1 / "predictions.csv")
     pd.testing.assert_frame_equal(pd.read_csv(found), expected, atol=1e-5)
+
+
+def test_a_wide_table_with_a_trigger_verifies_under_its_own_encoding(bench):
+    rows = np.random.default_rng(0).normal(size=(2, 200, 140)).round(2)
+    rows[0, :40, 77] = 9
+    train, reference = (pd.DataFrame(part).add_prefix("x") for part in rows)
+    outcome = bench.verify(bench.clean(train.assign(label=train.x0 > 0), reference))
+    assert outcome.code == 0
+    assert "another encoding" not in outcome.out

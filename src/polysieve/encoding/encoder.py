@@ -11,7 +11,15 @@ from polysieve.encoding.layout import Layout
 from polysieve.encoding.narrow import NarrowEncoding
 from polysieve.encoding.rarity import fair_threshold, small_thresholds
 from polysieve.encoding.state import flatten, prefixed, restore, section
-from polysieve.encoding.table import MAX_CELLS, Matrix, Table, as_table, sample_rows, take_rows
+from polysieve.encoding.table import (
+    MAX_CELLS,
+    Matrix,
+    Table,
+    as_table,
+    dense,
+    sample_rows,
+    take_rows,
+)
 from polysieve.encoding.units import Units
 from polysieve.encoding.wide import DIRECTIONS, WideEncoding
 
@@ -20,6 +28,8 @@ UNFAMILIAR = "unfamiliar value"
 _MAX_DIRECT = 48
 _FITTED_ROWS = 100_000
 _FOCUS_ROWS = 10_000
+_GLANCED_ROWS = 200
+_FOREIGN_UNITS = 30
 _FITTED_CELLS = 30_000_000
 _BLOCK_CELLS = 2_000_000
 
@@ -109,6 +119,21 @@ class TableEncoder:
             blocks.append(self._encoding.features(self._units.apply(raw)))
         return sparse.vstack(blocks, "csr") if sparse.issparse(blocks[0]) else np.vstack(blocks)
 
+    def foreign_columns(self, X: Any) -> list[str]:
+        """The columns in which most rows are empty, far out or of a new category.
+
+        That points to other units or codes than the reference's.
+        """
+        layout = self._layout
+        raw = dense(layout.read(_sample(self.align(X), _GLANCED_ROWS))[0])
+        gaps = np.isnan(raw)
+        gaps[:, layout.gappy] = False
+        foreign = gaps | (np.abs(self._units.apply(raw)) > _FOREIGN_UNITS)
+        pooled = layout.pooled
+        seldom = pooled[(self._units.center[pooled] == 0) & (self._units.varied[pooled] < 0.25)]
+        foreign[:, seldom] = raw[:, seldom] == 1
+        return layout.names[np.unique(layout.source[foreign.mean(axis=0) > 0.5])].tolist()
+
     def unfamiliar_columns(self, encoded: np.ndarray) -> np.ndarray:
         """For each row of `transform`'s output, the column with an unfamiliar value, or ""."""
         names, code = self._layout.names, encoded[:, -1]
@@ -127,12 +152,12 @@ class TableEncoder:
     @property
     def sources_(self) -> list[str]:
         """The user's column behind each encoded one."""
-        return self._describe(self._layout.names[self._layout.source].tolist())
-
-    @property
-    def labels_(self) -> list[str]:
-        """Like `sources_`, with the level of each indicator: "colour = red"."""
-        return self._describe(self._layout.labels)
+        names = self._layout.names[self._layout.source].tolist()
+        if isinstance(self._encoding, NarrowEncoding):
+            return [*(names[j] for j in self._encoding.kept), UNFAMILIAR]
+        projections = [f"projection {j + 1}" for j in range(DIRECTIONS)]
+        direct = [names[j] for j in self._encoding.direct]
+        return [*direct, *projections, "distance from the projection", "largest value", UNFAMILIAR]
 
     @property
     def ignored_(self) -> dict[str, str]:
@@ -172,13 +197,6 @@ class TableEncoder:
         else:
             encoder._encoding = restore(NarrowEncoding, section("narrow", arrays))
         return encoder
-
-    def _describe(self, names: list[str]) -> list[str]:
-        if isinstance(self._encoding, NarrowEncoding):
-            return [*(names[j] for j in self._encoding.kept), UNFAMILIAR]
-        projections = [f"projection {j + 1}" for j in range(DIRECTIONS)]
-        direct = [names[j] for j in self._encoding.direct]
-        return [*direct, *projections, "distance from the projection", "largest value", UNFAMILIAR]
 
     def _blocks(self, table: Table) -> Iterator[slice]:
         rows, width = table.shape[0], len(self._layout.source)

@@ -95,6 +95,9 @@ def _why_not_a_quantity(name: str, values: np.ndarray, padded: bool = False) -> 
     rising = bool((values[1:] > values[:-1]).all())
     if (rising or _TIME_NAME.search(name)) and _are_times(values):
         return _DATE
+    # Identifiers of 16 digits or more may round to one float.
+    if np.abs(values).min() > 2.0**53 and ID_NAME.search(name):
+        return IDENTIFIER
     if np.abs(values).max() > 2.0**64 or (values != np.rint(values)).any():
         return ""
     steps = np.diff(np.sort(values))

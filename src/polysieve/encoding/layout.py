@@ -63,22 +63,10 @@ class Layout:
         return np.concatenate([self.numeric, self.numeric[self.gappy], self.level_column])
 
     @property
-    def labels(self) -> list[str]:
-        """A description of each column of `read`'s matrix."""
-        quantities = self.names[self.numeric].tolist()
-        labels = quantities + [f"{quantities[j]} is empty" for j in self.gappy]
-        first = np.diff(self.level_column, prepend=-1) != 0
-        for name, level, pooled in zip(
-            self.names[self.level_column], self.level, first, strict=True
-        ):
-            labels.append(
-                f"{name} is rare"
-                if pooled
-                else f"{name} = {level}"
-                if level
-                else f"{name} is empty"
-            )
-        return labels
+    def pooled(self) -> np.ndarray:
+        """The columns of `read`'s matrix that mark a rare or unseen level."""
+        first = np.flatnonzero(np.diff(self.level_column, prepend=-1))
+        return len(self.numeric) + len(self.gappy) + first
 
     def align(self, table: Table) -> Table:
         """The table's columns in the reference's order. Unused ones may be absent."""

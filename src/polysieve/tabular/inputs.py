@@ -4,7 +4,7 @@ import logging
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +16,7 @@ from polysieve.tabular.columns import ON_REQUEST, choose_columns
 from polysieve.tabular.labels import check_classes, read_labels
 from polysieve.tabular.numerals import NumberReader
 from polysieve.tabular.options import DEFAULTS, ReadOptions
-from polysieve.tabular.reading import read_table, require_column
+from polysieve.tabular.reading import find_columns, read_table, require_column
 from polysieve.tabular.schema import Schema, read_features
 from polysieve.tabular.table import Table, listing
 
@@ -82,13 +82,18 @@ def read_inputs(
 ) -> Inputs:
     """Read both files; `reference` may name a marginal.
 
-    Without `classes` the label column is only set aside. A `schema` replaces inspection.
+    Without `classes` the label column is only set aside, and may be in either file.
+    A `schema` replaces inspection.
     """
     _log.info("Reading %s", train)
     table = read_table(train, [label] if label else [], options)
-    if label:
+    if label and classes:
         require_column(table, label, "--label")
     trusted = read_reference(reference, table, options)
+    in_reference = label and isinstance(trusted, Table) and find_columns(trusted, [label])
+    if label and in_reference and not find_columns(table, [label]):
+        options = replace(options, ignore=(*options.ignore, label))
+        label = None
     return join_tables(table, trusted, label, options, classes, schema)
 
 

@@ -20,7 +20,7 @@ from polysieve.tabular.reading import find_columns, read_table, require_column
 from polysieve.tabular.schema import read_features
 from polysieve.tabular.sifting import filter_inputs
 from polysieve.tabular.staging import check_targets, staged
-from polysieve.tabular.table import Table
+from polysieve.tabular.table import Table, listing
 
 _log = logging.getLogger(__name__)
 
@@ -83,7 +83,13 @@ def predict_file(
     with staged([out], overwrite) as stage:
         write_own_csv(stage / out.name, columns)
     correct = _compare(table, found.get(schema.label or ""), labels, options)
-    return Predictions(labels, correct, table.notes)
+    notes = [*table.notes]
+    if foreign := model.encoder_.foreign_columns(X):
+        notes.append(
+            f"{table.path}: in column {listing(foreign)}, most cells are empty or unlike the "
+            "reference's. Check the units and codes before you use these predictions."
+        )
+    return Predictions(labels, correct, notes)
 
 
 def _compare(

@@ -22,6 +22,7 @@ _SAMPLE_ROWS = 20_000
 _MOST_SPELLINGS = 2_000
 _MANY_NUMBERS = 20
 _FEW_WORDS = 3
+_WITH_UNIT = r"^[+-]?\d+(?P<fraction>[.,]\d+|)\s?(?P<unit>[\pL°][\pL/²³]{0,5})$"
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,8 @@ def inspect_column(reader: NumberReader, position: int, as_category: bool) -> Co
             return column_kind(name, pd.Series(whole, copy=False)).unused or Column(name)
     text = _without_gaps(cells, reader.options.missing)
     reason = "" if as_category else column_kind(name, text.to_pandas()).unused
+    if not as_category:
+        _refuse_units(table, position, text, bool(reason))
     if reason:
         return reason
     counts = text.to_pandas().value_counts(sort=False).sort_values(ascending=False, kind="stable")
@@ -84,6 +87,22 @@ def _words_are_slips(values: np.ndarray, words: pa.ChunkedArray) -> bool:
     if len(words) <= max(0.02 * len(numbers), len(numbers) >= _FEW_WORDS):
         return True
     return len(words.unique()) <= _FEW_WORDS and len(np.unique(numbers)) > _MANY_NUMBERS
+
+
+def _refuse_units(table: Table, position: int, text: pa.ChunkedArray, unused: bool) -> None:
+    """Measurements such as "12.5 kg" would pass for categories or free text, and teach nothing."""
+    distinct = text.unique().drop_null()
+    found = pc.extract_regex(distinct, _WITH_UNIT).drop_null()
+    if len(found) <= max(_MANY_NUMBERS, 0.9 * len(distinct)):
+        return
+    # Whole numbers that never repeat may be identifiers with a suffix.
+    measured = not unused or pc.any(pc.not_equal(found.field("fraction"), "")).as_py()
+    if measured and len(found.field("unit").unique()) == 1:
+        raise ValueError(
+            f"{table.path}, column {table.names[position]!r}: numbers with the unit "
+            f"{found.field('unit')[0].as_py()!r}. Take the unit out of the cells, or give "
+            "--text COLUMN if they are categories."
+        )
 
 
 def _are_padded_codes(values: np.ndarray, cells: pa.ChunkedArray) -> bool:

@@ -17,11 +17,11 @@ def check_targets(
             raise ValueError(f"{folder}: a file, where a folder is needed. Choose another --out.")
         if not os.access(folder, os.W_OK):
             raise ValueError(f"{folder}: no permission to write here. Choose another --out.")
-        if target.exists() and not target.is_file():
+        if target.is_symlink() or (target.exists() and not target.is_file()):
             raise ValueError(f"{target}: not a regular file. Give --out the name of a file.")
         if target.exists() and any(Path(s).exists() and target.samefile(s) for s in sources):
             raise ValueError(f"{target}: an input of this run. Choose another --out.")
-    if not overwrite and (existing := [str(t) for t in targets if os.path.lexists(t)]):
+    if not overwrite and (existing := [str(t) for t in targets if t.exists()]):
         raise ValueError(
             f"{', '.join(existing)}: already there. Choose another --out, or give --overwrite."
         )

@@ -7,7 +7,7 @@ import numpy as np
 from polysieve.encoding.encoder import TableEncoder
 from polysieve.filtering.result import FilterResult
 from polysieve.tabular.inputs import Inputs
-from polysieve.tabular.report.groups import differing_columns
+from polysieve.tabular.report.groups import find_groups
 from polysieve.tabular.table import shorten
 
 _MOST_LISTED = 5
@@ -62,11 +62,7 @@ def summary_lines(inputs: Inputs, encoder: TableEncoder, result: FilterResult) -
         lines += [f"  Dropped by class: {_first(by_class)}"] if counts else []
         lines.append(f"  Clean rows lost, estimated: {percent(result.clean_loss)}")
     if result.verdict == "inseparable":
-        column = differing_columns(inputs.X[result.keep], inputs.X_ref)[0]
-        lines.append(
-            f"  The kept rows differ most from the reference in {column!r}. Check its units; "
-            "if it is an ID, a time or a batch, leave it out with --ignore."
-        )
+        lines += _remaining_difference(inputs, result)
     if result.verdict == "filtered":
         ratio = result.contamination_ratio
         lines.append(f"  Contamination: {percent(1 - 1 / ratio)} of the rows (Q = {ratio:.2f})")
@@ -77,6 +73,15 @@ def summary_lines(inputs: Inputs, encoder: TableEncoder, result: FilterResult) -
     if encoder.projected_:
         lines.append(f"  The {inputs.X.shape[1]:,} feature columns were filtered on a projection.")
     return lines
+
+
+def _remaining_difference(inputs: Inputs, result: FilterResult) -> list[str]:
+    groups, _ = find_groups(inputs.X[result.keep], inputs.X_ref)
+    return [
+        f"  The kept rows differ most from the reference in {group.conditions[0].column!r}. "
+        "Check its units; if it is an ID, a time or a batch, leave it out with --ignore."
+        for group in groups[:1]
+    ]
 
 
 def _first(items: list[str]) -> str:

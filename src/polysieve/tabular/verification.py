@@ -117,7 +117,7 @@ def _check_moments(inputs: Inputs, stored: Archive, notes: list[str]) -> Check:
     encoder = TableEncoder.from_arrays(section("encoder", stored.arrays))
     encoded, reference = encoder.transform(inputs.X), encoder.transform(inputs.X_ref)
     # The proof is about encoded rows, so an encoding that hid the data would prove nothing.
-    fresh = TableEncoder().fit(inputs.X_ref).transform(inputs.X_ref)
+    fresh = TableEncoder().fit(inputs.X_ref).focused(inputs.X_ref, inputs.X).transform(inputs.X_ref)
     if fresh.shape != reference.shape or not np.allclose(fresh, reference, atol=1e-6):
         notes.append(
             "This reference gives another encoding than the stored one (written by polysieve "

@@ -17,6 +17,7 @@ _MOST_GROUPS = 5
 _LEAST_SHARE = 0.06
 _LEAST_RATIO = 4
 _LEAST_IMPROVEMENT = 1.06
+_MARKS = np.array([0.02, 0.5, 0.98])
 
 _Columns = dict[str, np.ndarray]
 
@@ -53,11 +54,6 @@ def find_groups(dropped: pd.DataFrame, reference: pd.DataFrame) -> tuple[list[Gr
         left = left[~met]
     by_depth = [g.conditions[i] for i in range(2) for g in groups if i < len(g.conditions)]
     return groups, list(dict.fromkeys([*(condition.column for condition in by_depth), *ranked]))
-
-
-def differing_columns(rows: pd.DataFrame, reference: pd.DataFrame) -> list[str]:
-    """The columns, by how well each tells these rows from the reference."""
-    return find_groups(rows, reference)[1]
 
 
 def _grow_rule(inside: _Columns, outside: _Columns) -> tuple[list[Condition], list[str]]:
@@ -111,10 +107,10 @@ def _promising_columns(inside: pd.DataFrame, outside: pd.DataFrame) -> list[str]
     rows, reference = (
         frame.iloc[sample_rows(len(frame), 1000)][numeric].to_numpy() for frame in (inside, outside)
     )
-    marks = np.sort(reference, axis=0)[(np.array([0.02, 0.5, 0.98]) * len(reference)).astype(int)]
+    marks = np.sort(reference, axis=0)[(_MARKS * len(reference)).astype(int)]
     gaps = [
-        np.abs(compare(rows, mark).mean(axis=0) - compare(reference, mark).mean(axis=0))
-        for mark in marks
+        np.abs(compare(rows, mark).mean(axis=0) - compare(reference, mark).mean(axis=0)) / noise
+        for mark, noise in zip(marks, np.sqrt(_MARKS * (1 - _MARKS)), strict=True)
         for compare in (np.less, np.greater)
     ]
     weak = numeric[np.argsort(-np.max(gaps, axis=0), kind="stable")[_MOST_SEARCHED:]]

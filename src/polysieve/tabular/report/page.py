@@ -13,7 +13,7 @@ from polysieve.tabular.csv_writer import as_text
 from polysieve.tabular.inputs import Inputs
 from polysieve.tabular.outputs import clean_name
 from polysieve.tabular.report.charts import Chart, category_chart, number, number_chart
-from polysieve.tabular.report.groups import Group, differing_columns, find_groups
+from polysieve.tabular.report.groups import Group, find_groups
 from polysieve.tabular.summary import class_counts, counted, headline, percent, unused_columns
 from polysieve.tabular.table import shorten
 
@@ -119,7 +119,7 @@ def _charts(inputs: Inputs, result: FilterResult, cut: Round, columns: list[str]
 def _differences(inputs: Inputs, result: FilterResult) -> list[Chart]:
     """Where the rows that were kept still differ most from the reference."""
     kept = np.flatnonzero(result.keep)
-    columns = differing_columns(inputs.X.iloc[kept], inputs.X_ref)
+    _, columns = find_groups(inputs.X.iloc[kept], inputs.X_ref)
     return _column_charts(inputs, columns[:3], [kept, kept[:0]], len(kept))
 
 
