@@ -184,10 +184,11 @@ def test_a_numbered_label_column_in_the_reference_is_ignored():
     assert model.n_features_in_ == 3
 
 
-def test_a_named_reference_names_the_columns_of_an_array():
-    (X, y), (new, truth), names = draw(0), draw(2), ["a", "b", "c"]
+@pytest.mark.parametrize("names", [["a", "b", "c"], [2, 0, 1]])
+def test_a_named_reference_names_the_columns_of_an_array(names):
+    (X, y), (new, truth) = draw(0), draw(2)
     model = FilteredClassifier().fit(X, y, X_ref=pd.DataFrame(draw(1)[0], columns=names))
-    assert model.score(pd.DataFrame(new, columns=names)[["b", "c", "a"]], truth) > 0.95
+    assert model.score(pd.DataFrame(new, columns=names)[names[::-1]], truth) > 0.95
 
 
 def test_the_label_is_refused_as_a_feature():

@@ -15,7 +15,6 @@ from polysieve.encoding.table import (
     column_names,
     dense,
     has_names,
-    in_order,
     select_named,
     take_columns,
 )
@@ -80,7 +79,7 @@ class Layout:
                 f"The input has {table.shape[1]} columns and the reference has "
                 f"{len(self.names)}. Give both the same feature columns."
             )
-        return in_order(table, self.names.tolist())
+        return table
 
     def read(self, table: Table) -> tuple[Matrix, np.ndarray]:
         """An aligned table as a matrix with NaN for gaps, and per row a column with a stray word.

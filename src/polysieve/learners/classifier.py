@@ -195,7 +195,7 @@ class FilteredClassifier(ClassifierMixin, BaseEstimator):
                 f"X has {table.shape[1]} features, but {type(self).__name__} is expecting "
                 f"{self.n_features_in_} features as input."
             )
-        if not by_name and has_names(table):
+        if not by_name and isinstance(table, pd.DataFrame):
             table = in_order(table, self.encoder_.columns_)
             table = table.set_axis(range(table.shape[1]), axis="columns")
         return in_view(self._view, self.estimator_, self.encoder_, table)
