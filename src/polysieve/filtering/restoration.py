@@ -96,7 +96,7 @@ class _Search:
         if buries_class(self.pool, self.calm, self.outnumbered):
             return [(1, false)]
         # Calm rows that show no concept are poisoned too, and cannot vouch for a flood.
-        if clarity < _SPOILED and not one_sided and border < _SEAMLESS:
+        if clarity < _SPOILED and not one_sided and border < (_SEAMLESS if wide else _SMOOTH):
             return as_false
         if clarity < _MURKY and border > _SMOOTH and evidence < _FALSE_AT:
             return []
