@@ -22,9 +22,9 @@ _CALM = 6
 _DEEP = np.log(2.5)
 _LEAST_FLOOD = 30
 # Evidence in standard errors. Overruling a region's majority is the costlier mistake.
-_TRUE_AT, _FALSE_AT, _SURE_AT = -1.5, 1.8, 3.0
+_TRUE_AT, _FALSE_AT = -1.5, 2.0
 # Agreement of labels across a flood's border.
-_BROKEN, _UNEVEN, _SMOOTH, _SEAMLESS = 0.43, 0.58, 0.65, 0.83
+_UNEVEN, _SMOOTH = 0.58, 0.65
 # The share of a flood that has one label, and the share of the thinned rows that it holds.
 _ONE_SIDED, _WIDE = 0.9, 0.12
 # How well calm rows predict their own labels, from 0 to 1.
@@ -96,7 +96,7 @@ class _Search:
         if buries_class(self.pool, self.calm, self.outnumbered):
             return [(1, false)]
         # Calm rows that show no concept are poisoned too, and cannot vouch for a flood.
-        if clarity < _SPOILED and not one_sided and border < (_SEAMLESS if wide else _SMOOTH):
+        if clarity < _SPOILED and not one_sided:
             return as_false
         if clarity < _MURKY and border > _SMOOTH and evidence < _FALSE_AT:
             return []
@@ -104,18 +104,17 @@ class _Search:
             # An intricate concept can look simpler with a part flipped, so only the border tells.
             self.by_vote = border > _SMOOTH
             return as_false if border < _UNEVEN else as_true if border > _SMOOTH else []
-        if wide and one_sided:
-            # Such a flood shows no concept of its own, and the calm rows may err either way.
-            if evidence >= _SURE_AT or border < _BROKEN:
-                return as_false
-            if evidence <= _TRUE_AT:
-                return as_true
-            share = float(np.interp(evidence, [1, _SURE_AT], [0.4, 0.7]))
-            return [(1 - share, true), (share, false)]
-        hinted = border < _UNEVEN or (not wide and evidence > 0 and stance < 0.75)
-        if evidence > _FALSE_AT or (evidence > _TRUE_AT and hinted):
+        # The border must not overrule the calm rows: a true flood of one class ends where the
+        # class does, so labels change there too.
+        if evidence > _FALSE_AT:
             return as_false
-        return as_true if wide or evidence <= _TRUE_AT else [(1, neutral)]
+        if evidence <= _TRUE_AT:
+            return as_true
+        if wide:
+            # A flood of one label shows no concept of its own, so neither reading can be ruled out.
+            return [(0.6, true), (0.4, false)] if one_sided else as_true
+        hinted = border < _UNEVEN or (evidence > 0 and stance < 0.75)
+        return as_false if hinted else [(1, neutral)]
 
     def _settle(self, trust: np.ndarray, false_floods: bool) -> list[Reading]:
         turns = []
