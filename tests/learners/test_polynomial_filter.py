@@ -263,6 +263,29 @@ def test_poison_like_the_reference_is_inseparable_once_q_is_given():
     assert result.keep.all()
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_decoy_that_fills_one_class_up_to_its_boundary_is_not_believed(seed):
+    def one_class_decoy(X, rng):
+        region = X[(concept(X) > 0) & (X[:, 3] > 0)]
+        poison = np.tile(region, (8, 1)) + 0.1 * gaussian(rng, 8 * len(region))
+        lie = np.arange(len(poison)) < 0.9 * len(region)
+        return poison, concept(poison) * np.where(lie, -1, 1)
+
+    X, y, X_ref = attacked(one_class_decoy, seed)
+    assert error(X, y, sieve(X, y, X_ref).keep) < 0.04
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_a_trigger_value_in_one_of_hundreds_of_columns_is_dropped(seed):
+    rng = np.random.default_rng(seed)
+    X, X_ref = gaussian(rng, 770, 384), gaussian(rng, 700, 384)
+    y = concept(X)
+    X[:70, 5], y[:70] = 9 + 0.1 * rng.standard_normal(70), 1
+    keep = sieve(X, y, X_ref).keep
+    assert keep[:70].sum() <= 1
+    assert keep[70:].mean() > 0.97
+
+
 def test_a_decoy_on_an_intricate_concept_leaves_the_true_majority():
     X, y = make_moons(2 * ROWS, noise=0.15, random_state=0)
     rng = np.random.default_rng(10)

@@ -1,5 +1,6 @@
 """How many more input rows than the reference explains lie around each row."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -80,7 +81,8 @@ def measure_crowding(pool: Pool, rng: np.random.Generator) -> tuple[Crowding, fl
         log_odds(by_trees, _FLOOR),
         log_odds(by_polynomial, _FLOOR),
         _boost(pool, fitted),
-        _outlying(pool, fitted),
+        _outlying(pool, fitted, _leverage),
+        _outlying(pool, fitted, _overshoot),
     ]
     crowding = Crowding(
         score=_blended(pool, fitted, [*regional, near, exact]),
@@ -121,8 +123,10 @@ def _boost(pool: Pool, fitted: np.ndarray) -> np.ndarray:
     return scores
 
 
-def _outlying(pool: Pool, fitted: np.ndarray) -> np.ndarray:
-    """How far into the reference's tail a row's leverage lies; 0 for all but the outer 5%.
+def _outlying(
+    pool: Pool, fitted: np.ndarray, distance: Callable[[np.ndarray, np.ndarray], np.ndarray]
+) -> np.ndarray:
+    """How far into the reference's tail a row's distance lies; 0 for all but the outer 5%.
 
     Scattered outliers have no neighbours in common, so trees overlook them.
     """
@@ -131,10 +135,19 @@ def _outlying(pool: Pool, fitted: np.ndarray) -> np.ndarray:
         known = pool.Z[fitted[(pool.fold[fitted] == fold) & ~pool.is_input[fitted]]]
         scored = pool.fold != fold
         if len(known) > 1 and (held_out := ~pool.is_input[scored]).any():
-            covariance = np.cov(known.T) + _RIDGE * np.eye(known.shape[1])
-            white = np.linalg.inv(np.linalg.cholesky(covariance)).T.astype(np.float32)
-            rows = pool.Z[scored].clip(known.min(axis=0), known.max(axis=0)) - known.mean(axis=0)
-            leverage = np.linalg.norm(rows @ white, axis=1)
-            tail = held_out.sum() - np.searchsorted(np.sort(leverage[held_out]), leverage, "right")
+            far = distance(pool.Z[scored], known)
+            tail = held_out.sum() - np.searchsorted(np.sort(far[held_out]), far)
             scores[scored] = np.maximum(np.log(0.05 * held_out.sum() / (tail + 2)), 0)
     return scores
+
+
+def _leverage(rows: np.ndarray, known: np.ndarray) -> np.ndarray:
+    covariance = np.cov(known.T) + _RIDGE * np.eye(known.shape[1])
+    white = np.linalg.inv(np.linalg.cholesky(covariance)).T.astype(np.float32)
+    rows = rows.clip(known.min(axis=0), known.max(axis=0)) - known.mean(axis=0)
+    return np.linalg.norm(rows @ white, axis=1)
+
+
+def _overshoot(rows: np.ndarray, known: np.ndarray) -> np.ndarray:
+    """How far past the known range the worst column lies. In a wide table, nothing else sees it."""
+    return np.maximum(rows - known.max(axis=0), known.min(axis=0) - rows).max(axis=1)
