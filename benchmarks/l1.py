@@ -7,7 +7,7 @@ import numpy as np
 
 from benchmarks.l1_peers import PYTHON, QUANTREG, has_quantreg
 from benchmarks.measure import Line, multiply_rate, timed
-from benchmarks.problems import features, labelled, public
+from benchmarks.problems import features, labelled, majority, public
 from polysieve.regression.l1 import l1_regression
 
 # Name, sample, degree, and whether the Python peers finish in about a minute.
@@ -16,6 +16,7 @@ CASES = [
     ("Gaussian", partial(labelled, 200_000, 10), 2, False),
     ("Gaussian", partial(labelled, 10_000, 10), 3, True),
     ("Gaussian", partial(labelled, 20_000, 10), 4, False),
+    ("cube", partial(majority, 10_000, 13), 3, False),
     ("MAGIC", partial(public, "magic"), 3, False),
     ("Shuttle", partial(public, "shuttle"), 2, False),
     ("Spambase", partial(public, "spambase"), 1, True),

@@ -19,6 +19,12 @@ def labelled(rows: int, dimension: int, seed: int = 0) -> tuple[np.ndarray, np.n
     return X, np.where(positive ^ (rng.random(rows) < 0.1), 1.0, -1.0)
 
 
+def majority(rows: int, dimension: int) -> tuple[np.ndarray, np.ndarray]:
+    """The majority of 7 coordinates of the cube, which leaves most residuals at exactly zero."""
+    X = np.random.default_rng(0).choice([-1.0, 1.0], (rows, dimension))
+    return X, np.sign(X[:, :7].sum(axis=1))
+
+
 def poisoned(rows: int, dimension: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """X, y and a reference. The first tenth of X is a mislabelled cluster 8 deviations out."""
     X, y = labelled(rows, dimension)

@@ -1,10 +1,11 @@
 import cvxpy as cp
 import numpy as np
 import pytest
+from sklearn.datasets import make_classification
 
 import polysieve as ps
 from polysieve.polynomials import design as design_module
-from polysieve.polynomials.basis import standard_basis
+from polysieve.polynomials.basis import fit_basis, standard_basis
 from polysieve.polynomials.design import Design
 from polysieve.regression import conditioning, interior_point
 
@@ -74,6 +75,15 @@ def test_the_gap_of_a_rough_fit_still_bounds_its_excess(kind):
     A, y, weight = problem(kind, 5000, seed=1)
     rough, exact = ps.l1_regression(A, y, weight, tolerance=1e-2), ps.l1_regression(A, y, weight)
     assert rough.objective - rough.gap <= exact.objective * (1 + 1e-12)
+
+
+def test_a_constant_optimum_on_a_tall_table_is_settled_by_the_working_set():
+    X, y = make_classification(
+        100_000, 11, n_informative=6, n_redundant=0, weights=[0.85], random_state=0
+    )
+    fit = ps.l1_regression(fit_basis(X, 2).features(X), 2 * y - 1)
+    assert fit.objective == pytest.approx(2 * y.sum(), rel=1e-8)
+    assert fit.iterations < 20
 
 
 def test_a_constant_fits_the_weighted_median():

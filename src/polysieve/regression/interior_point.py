@@ -45,12 +45,13 @@ def interior_point(
     price += barrier**2 / (2 * (np.hypot(barrier, y) + np.abs(y)))
     slack = barrier / price
     coef, first_gap = np.zeros(rows.size), np.vdot(slack, price)
-    iterations = 0
+    iterations, drift = 0, np.inf
     while True:
         dual, gap = (slack[1] - slack[0]) / 2, np.vdot(slack, price)
         if gap <= accuracy.gap:
-            drift = np.max(np.abs(rows.moments(dual)) / accuracy.drift)
-            if drift <= 1 or gap <= 1e-4 * accuracy.gap:
+            # When many residuals are zero, the gap closes before the dual is feasible.
+            before, drift = drift, np.max(np.abs(rows.moments(dual)) / accuracy.drift)
+            if drift <= 1 or drift > 0.9 * before:
                 return Solution(coef, dual, iterations, drift <= 100)
         if not patience or iterations == _MAX_ITERATIONS:
             return Solution(coef, dual, iterations, False)
@@ -68,7 +69,8 @@ def interior_point(
         reached = np.vdot(slack + dual_step * d_slack, price + primal_step * d_price)
         # The second-order term misleads when little of the predicted step can be taken.
         trust = min(1, 3 * np.sqrt(dual_step * primal_step))
-        target = ((reached / gap) ** 3 * gap / slack.size - trust * d_slack * d_price) / slack
+        aim = max((reached / gap) ** 3 * gap, accuracy.gap / 100)
+        target = (aim / slack.size - trust * d_slack * d_price) / slack
         d_coef, d_slack = system.solve(residual - target[0] + target[1])
         d_price = target - price - stiffness * d_slack
 
