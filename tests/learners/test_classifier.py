@@ -205,3 +205,9 @@ def test_a_reference_of_the_wrong_kind(reference, message):
     X = pd.DataFrame(draw(0)[0]).assign(colour=["red", "blue"] * (ROWS // 2))
     with pytest.raises(ValueError, match=message):
         FilteredClassifier().fit(X, draw(0)[1], X_ref=reference)
+
+
+def test_a_named_marginal_takes_a_random_state_object():
+    X = np.random.default_rng(0).standard_normal((300, 3))
+    model = FilteredClassifier(reference="gaussian", random_state=np.random.RandomState(0))
+    assert model.fit(X, X[:, 0] > 0).score(X, X[:, 0] > 0) > 0.95

@@ -38,7 +38,7 @@ def resolve_reference(X_ref: Any, X: Any, y: Any = None, seed: int | None = 0) -
         rows, columns = table.shape
         rows = max(_LEAST_ROWS, min(rows, _MOST_ROWS, _MOST_CELLS // columns))
         # A stream of its own: data simulated from the same small seed must not be redrawn.
-        stream = np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(2**31,)))
+        stream = np.random.default_rng(np.random.default_rng(seed).integers(2**63, size=2))
         X_ref = sample_marginal(X_ref, rows, columns, stream)
     return match_reference(X_ref, X, y)
 
