@@ -1,5 +1,7 @@
 """The default defence, through its public interface."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -358,3 +360,11 @@ def test_labels_must_match_the_rows():
     X = gaussian(np.random.default_rng(0), 100)
     with pytest.raises(ValueError, match="99 labels for 100 rows"):
         PolynomialFilter().fit(X).filter(X, np.zeros(99))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_clean_file_with_many_heavy_tailed_columns_is_kept(seed):
+    table = pd.read_csv(Path(__file__).parents[2] / "resources/spambase.csv.gz")
+    table = table.sample(frac=1, random_state=seed)
+    y = table.pop("label").to_numpy()
+    assert sieve(table[:1800], y[:1800], table[1800:3200]).keep.mean() >= 0.995

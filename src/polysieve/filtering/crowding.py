@@ -15,6 +15,10 @@ _FITTED_ROWS = 12_000
 _TREES, _LEAF = 16, 5
 _FLOOR = 0.005
 _RIDGE = 0.01
+# By chance, one row passes each end of a range for every `len(known)` rows.
+_SHARED = 8
+# Encoded units past the range; light tails seldom get so far.
+_CLEARLY = 1
 
 
 @dataclass
@@ -136,8 +140,8 @@ def _outlying(
         scored = pool.fold != fold
         if len(known) > 1 and (held_out := ~pool.is_input[scored]).any():
             far = distance(pool.Z[scored], known)
-            tail = held_out.sum() - np.searchsorted(np.sort(far[held_out]), far)
-            scores[scored] = np.maximum(np.log(0.05 * held_out.sum() / (tail + 2)), 0)
+            tail = held_out.sum() - np.searchsorted(np.sort(far[held_out]), far, "right")
+            scores[scored] = (far > 0) * np.maximum(np.log(0.05 * held_out.sum() / (tail + 2)), 0)
     return scores
 
 
@@ -150,4 +154,8 @@ def _leverage(rows: np.ndarray, known: np.ndarray) -> np.ndarray:
 
 def _overshoot(rows: np.ndarray, known: np.ndarray) -> np.ndarray:
     """How far past the known range the worst column lies. In a wide table, nothing else sees it."""
-    return np.maximum(rows - known.max(axis=0), known.min(axis=0) - rows).max(axis=1)
+    beyond = np.maximum(rows - known.max(axis=0), known.min(axis=0) - rows) - _CLEARLY
+    # The encoder has seen the reference's extremes but not the input's, so a few clean rows stand
+    # out in every heavy-tailed column. Only a column that many rows overshoot is evidence.
+    shared = (beyond > 0).sum(axis=0) > _SHARED * len(rows) / len(known)
+    return beyond[:, shared].max(axis=1, initial=0)
