@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from math import e, exp, inf, log
 
+from polysieve.polynomials.samples import check_fraction
+
 # Valid for the Gaussian and the cube: ‖p‖_t ≤ (t-1)^(ℓ/2)·‖p‖₂ and ‖p‖₂ ≤ e^ℓ·‖p‖₁.
 HYPERCONTRACTIVITY = e / 2
 
@@ -18,8 +20,7 @@ class FilterParameters:
     A: float = HYPERCONTRACTIVITY
 
     def __post_init__(self) -> None:
-        if not 0 < self.epsilon < 1:
-            raise ValueError(f"epsilon must lie strictly between 0 and 1, not {self.epsilon}")
+        check_fraction("epsilon", self.epsilon)
         for name, value in (("degree", self.degree), ("R", self.R), ("A", self.A)):
             if not 1 <= value < inf:
                 raise ValueError(f"{name} must be finite and at least 1, not {value}")

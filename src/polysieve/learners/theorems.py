@@ -3,6 +3,8 @@
 from math import ceil, inf, sqrt
 from typing import NamedTuple
 
+from polysieve.polynomials.samples import check_fraction
+
 
 class FilterArguments(NamedTuple):
     m: int
@@ -13,7 +15,7 @@ class FilterArguments(NamedTuple):
 
 def bounded_arguments(rows: int, degree: int, epsilon: float, C: float = 1) -> FilterArguments:
     """Theorem 4.2: the filter controls p² - 1, so it runs at twice the regression's degree."""
-    _check_fraction("epsilon", epsilon)
+    check_fraction("epsilon", epsilon)
     accuracy = 24 * epsilon**2 / sqrt(C)
     if accuracy >= 1:
         raise ValueError(
@@ -24,7 +26,7 @@ def bounded_arguments(rows: int, degree: int, epsilon: float, C: float = 1) -> F
 
 def heavy_arguments(rows: int, degree: int, epsilon: float, Q: float) -> FilterArguments:
     """Theorem 4.4, with the clean count for m and the R = 6Q/ε that its proof needs."""
-    _check_fraction("epsilon", epsilon)
+    check_fraction("epsilon", epsilon)
     if not 1 <= Q < inf:
         raise ValueError(f"the contamination ratio Q must be finite and at least 1, not {Q}")
     return FilterArguments(ceil(rows / Q), degree, 6 * Q / epsilon, epsilon / 3)
@@ -32,7 +34,7 @@ def heavy_arguments(rows: int, degree: int, epsilon: float, Q: float) -> FilterA
 
 def tester_arguments(rows: int, degree: int, epsilon: float, tau: float) -> FilterArguments:
     """Theorem 4.8. τ = 0 gives the non-tolerant tester."""
-    _check_fraction("epsilon", epsilon)
+    check_fraction("epsilon", epsilon)
     if not 0 <= tau < 1:
         raise ValueError(f"tau must be at least 0 and below 1, not {tau}")
     return FilterArguments(rows, degree, 4 * tau / epsilon + 2, epsilon / 8)
@@ -40,8 +42,3 @@ def tester_arguments(rows: int, degree: int, epsilon: float, tau: float) -> Filt
 
 def tester_accepts(removed: int, rows: int, epsilon: float, tau: float) -> bool:
     return bool(removed <= (tau + epsilon / 2) * rows)
-
-
-def _check_fraction(name: str, value: float) -> None:
-    if not 0 < value < 1:
-        raise ValueError(f"{name} must lie strictly between 0 and 1, not {value}")

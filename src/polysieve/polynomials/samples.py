@@ -1,4 +1,4 @@
-"""Checks on the arrays that the solvers are handed."""
+"""Checks on the arrays and settings that the solvers are handed."""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -28,6 +28,11 @@ def as_weight(values: ArrayLike | None, rows: int) -> np.ndarray:
     if (weight < 0).any() or not weight.any():
         raise ValueError("sample_weight must be non-negative, and not all zero")
     return weight
+
+
+def check_fraction(name: str, value: float) -> None:
+    if not 0 < value < 1:
+        raise ValueError(f"{name} must lie strictly between 0 and 1, not {value}")
 
 
 def _finite(values: ArrayLike, name: str) -> np.ndarray:

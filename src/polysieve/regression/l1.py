@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from polysieve.polynomials.rows import Rows, ScaledRows, StoredRows
-from polysieve.polynomials.samples import as_sample, as_vector, as_weight
+from polysieve.polynomials.samples import as_sample, as_vector, as_weight, check_fraction
 from polysieve.regression.conditioning import Conditioned
 from polysieve.regression.working_set import solve
 
@@ -37,8 +37,7 @@ def l1_regression(
     """
     rows = A if isinstance(A, Rows) else StoredRows(as_sample(A, "A"))
     y, weight = as_vector(y, "y", rows.rows), as_weight(sample_weight, rows.rows)
-    if not 0 < tolerance < 1:
-        raise ValueError(f"tolerance must lie strictly between 0 and 1, not {tolerance}")
+    check_fraction("tolerance", tolerance)
     if (weight != 1).any():
         rows, y = ScaledRows(rows, weight), y * weight
     if not y.any():
@@ -72,8 +71,10 @@ def _fit(
     coef = matrix.least_squares(y)
     residual = y - matrix.rows.values(coef)
     unit, noise = np.abs(residual).mean(), _ROUNDING * np.abs(y).sum()
-    if not matrix.rows.size or unit * len(y) <= noise:
-        return matrix.original_coef(coef), np.sign(y) * (not matrix.rows.size), 0
+    if not matrix.rows.size:  # A is zero, so every dual is feasible.
+        return matrix.original_coef(coef), np.sign(y), 0
+    if unit * len(y) <= noise:  # The fit is exact already.
+        return matrix.original_coef(coef), np.zeros(len(y)), 0
     solution = solve(matrix, residual / unit, tolerance, noise / unit)
     # The gap is a proof only for a dual that is feasible, whatever the solver achieved.
     dual = solution.dual - matrix.rows.values(matrix.least_squares(solution.dual))

@@ -15,12 +15,12 @@ from polysieve.learners.theorems import (
     heavy_arguments,
     tester_arguments,
 )
+from polysieve.polynomials.samples import check_fraction
 
 
 def log10_sample_sizes(parameters: FilterParameters, delta: float) -> tuple[float, float]:
     """log₁₀ of the m and m_ref that Theorem 3.2 needs for failure probability δ."""
-    if not 0 < delta < 1:
-        raise ValueError(f"delta must lie strictly between 0 and 1, not {delta}")
+    check_fraction("delta", delta)
     A, dimension, degree = parameters.A, parameters.dimension, parameters.degree
     shared = 2 * log10(parameters.R) - 3 * log10(parameters.epsilon)
     confidence = log10(-log(delta))

@@ -6,7 +6,8 @@ import numpy as np
 
 from polysieve.experiments.pipeline.jobs import Job, Records
 from polysieve.experiments.pipeline.plan import sample_of
-from polysieve.experiments.sampling.records import Input, Labelled, Truth
+from polysieve.experiments.sampling.records import Input, Truth
+from polysieve.simulation.contamination import opt_total_bound
 
 
 def run(job: Job, key: str) -> Records:
@@ -56,5 +57,5 @@ def _errors(rows: Input, truth: Truth, models: Records, baseline: Any) -> dict[s
         "error_clean": truth.ideal_test.error(baseline.predict),
         "error_constant": (1 - abs(truth.test.y.mean())) / 2,
         "opt": truth.test.error(truth.concept) if truth.concept else 0.0,
-        "opt_total": min(Labelled(rows.X, rows.y).error(member) for member in members),
+        "opt_total": min(opt_total_bound(member, rows.X, rows.y) for member in members),
     }
