@@ -15,8 +15,9 @@ ALLOWED = {
     "filtering": {"polynomials"},
     "regression": {"polynomials"},
     "simulation": {"polynomials"},
-    "learners": {"polynomials", "encoding", "filtering", "regression"},
-    "tabular": {"polynomials", "encoding", "filtering", "regression", "learners"},
+    "defence": {"polynomials", "encoding", "filtering", "regression"},
+    "learners": {"polynomials", "encoding", "filtering", "regression", "defence"},
+    "tabular": {"polynomials", "encoding", "filtering", "regression", "defence", "learners"},
 }
 
 

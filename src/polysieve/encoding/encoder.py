@@ -1,12 +1,15 @@
 """Turn a user's table into bounded numbers, by rules fitted to the reference alone."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
+from polysieve.encoding.cells import read_cells, read_numbers
+from polysieve.encoding.kinds import IDENTIFIER
 from polysieve.encoding.layout import Layout
 from polysieve.encoding.narrow import NarrowEncoding
 from polysieve.encoding.rarity import fair_threshold, small_thresholds
@@ -49,9 +52,13 @@ class TableEncoder:
     _encoding: NarrowEncoding | WideEncoding
     _still: np.ndarray
 
+    def __init__(self, id_column: str | None = None, ignore: Sequence[str] = ()) -> None:
+        self.id_column = id_column
+        self.ignore = ignore
+
     def fit(self, X_ref: Any) -> Self:
         reference = _sample(as_table(X_ref, "reference"), _FITTED_ROWS)
-        self._layout = Layout.fit(reference)
+        self._layout = Layout.fit(reference, self.id_column, self.ignore)
         width = len(self._layout.source)
         if width == 0:
             reasons = ", ".join(f"{name!r} is {why}" for name, why in self.ignored_.items())
@@ -90,6 +97,29 @@ class TableEncoder:
     def align(self, X: Any) -> Table:
         """X's own cells, in the reference's columns and their order."""
         return self._layout.align(as_table(X, "input"))
+
+    def typed(self, X: Any) -> Table:
+        """X's cells as understood, under `columns_`; a sparse or wide numeric matrix as it is.
+
+        Numbers are floats, categories are `category` columns of text, and `ignored_` columns hold
+        the user's own cells. A gap is missing, except in an ignored column.
+        """
+        table, layout = self.align(X), self._layout
+        if not isinstance(table, pd.DataFrame):
+            if sparse.issparse(table) or table.shape[1] > MAX_UNPROJECTED:
+                return table
+            table = pd.DataFrame(table, copy=False)
+        columns: dict[str, Any] = {}
+        for j, (name, (_, column)) in enumerate(zip(self.columns_, table.items(), strict=True)):
+            if layout.unused[j]:
+                columns[name] = column.array
+            elif j in layout.level_column:
+                cells = read_cells(column)
+                levels = pd.Categorical(np.where(cells.levels == "", None, cells.levels))
+                columns[name] = levels[cells.codes]
+            else:
+                columns[name] = read_numbers(column)[0]
+        return pd.DataFrame(columns, copy=False)
 
     def transform(self, X: Any) -> np.ndarray:
         """The filter's view: finite, bounded and of modest width."""
@@ -164,6 +194,11 @@ class TableEncoder:
         """The columns that are never read, with the reasons: identifiers, dates, free text."""
         pairs = zip(self.columns_, self._layout.unused.tolist(), strict=True)
         return {name: reason for name, reason in pairs if reason}
+
+    @property
+    def identifiers_(self) -> list[str]:
+        """The ignored columns that name a row or its owner."""
+        return [name for name, reason in self.ignored_.items() if reason.startswith(IDENTIFIER)]
 
     @property
     def unused_(self) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """Turn a table's cells into numbers: quantities first, then gap and category indicators."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -8,7 +9,7 @@ import pandas as pd
 from scipy import sparse
 
 from polysieve.encoding.cells import read_cells, read_numbers
-from polysieve.encoding.kinds import Kind, column_kind
+from polysieve.encoding.kinds import IDENTIFIER, Kind, column_kind
 from polysieve.encoding.table import (
     Matrix,
     Table,
@@ -36,13 +37,17 @@ class Layout:
     level: np.ndarray  # each column's commonest level comes first
 
     @classmethod
-    def fit(cls, reference: Table) -> Self:
+    def fit(cls, reference: Table, id_column: str | None, ignore: Sequence[str]) -> Self:
         names = column_names(reference)
         if isinstance(reference, pd.DataFrame) or len(names) <= _MAX_INSPECTED:
             frame = pd.DataFrame(dense(reference), copy=False)
             kinds = [column_kind(names[j], column) for j, (_, column) in enumerate(frame.items())]
         else:
             kinds = [Kind()] * len(names)
+        named = dict.fromkeys(ignore, "left out on request") | {id_column: IDENTIFIER}
+        kinds = [
+            Kind(unused=named[n]) if n in named else k for n, k in zip(names, kinds, strict=True)
+        ]
         numeric = np.flatnonzero([kind == Kind() for kind in kinds])
         numbers, _ = _numbers(take_columns(reference, numeric))
         gappy = [] if sparse.issparse(numbers) else np.isnan(numbers).any(axis=0)

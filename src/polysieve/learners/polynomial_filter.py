@@ -1,6 +1,7 @@
 """The default defence, for users' own tables."""
 
 import warnings
+from collections.abc import Sequence
 from numbers import Real
 from typing import Any, Self
 
@@ -9,13 +10,13 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
+from polysieve.defence.certification import affordable_degree, certify
+from polysieve.defence.defence import LEAST_ROWS, SELECTIVITY, defend
+from polysieve.defence.pool import Pool
+from polysieve.defence.reporting import report
+from polysieve.defence.result import FilterResult
 from polysieve.encoding.encoder import TableEncoder
 from polysieve.encoding.table import as_table, column_names, match_reference
-from polysieve.filtering.certification import affordable_degree, certify
-from polysieve.filtering.defence import LEAST_ROWS, SELECTIVITY, defend
-from polysieve.filtering.pool import Pool
-from polysieve.filtering.reporting import report
-from polysieve.filtering.result import FilterResult
 from polysieve.learners.labels import as_labels
 from polysieve.polynomials.basis import fit_basis
 
@@ -41,13 +42,20 @@ class PolynomialFilter(BaseEstimator):
         contamination_ratio: float | str = "auto",
         selectivity: float | str = "auto",
         random_state: int | None = 0,
+        *,
+        task: str = "auto",
+        id_column: str | None = None,
+        ignore: Sequence[str] = (),
     ) -> None:
+        self.task = task
+        self.id_column = id_column
+        self.ignore = ignore
         self.degree = degree
         self.contamination_ratio = contamination_ratio
         self.selectivity = selectivity
         self.random_state = random_state
 
-    def fit(self, X_ref: Any) -> Self:
+    def fit(self, X_ref: Any, y_ref: Any = None) -> Self:
         for name in ("degree", "contamination_ratio", "selectivity"):
             _check_setting(name, getattr(self, name))
         reference = as_table(X_ref, "reference")
@@ -60,7 +68,13 @@ class PolynomialFilter(BaseEstimator):
         self._encode(reference)
         return self
 
-    def filter(self, X: Any, y: Any = None) -> FilterResult:
+    def filter(
+        self,
+        X: Any,
+        y: Any = None,
+        keep_groups: Sequence[int] = (),
+        drop_groups: Sequence[int] = (),
+    ) -> FilterResult:
         """Judge the rows of X. Labels help to tell clean rows from the poison near them."""
         check_is_fitted(self)
         table = as_table(X, "input")
@@ -100,7 +114,7 @@ class PolynomialFilter(BaseEstimator):
         return result
 
     def _encode(self, reference: Any) -> None:
-        self.encoder_ = self._encoder = TableEncoder().fit(reference)
+        self.encoder_ = self._encoder = TableEncoder(self.id_column, self.ignore).fit(reference)
         self._encoded = self.encoder_.transform(reference)
         if self.degree != "auto":
             fit_basis(self._encoded, int(self.degree))  # refuses a degree that cannot fit

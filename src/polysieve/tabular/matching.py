@@ -11,10 +11,10 @@ import numpy as np
 from scipy.linalg import solve
 from scipy.special import betaincinv
 
+from polysieve.defence.crowding import measure_crowding
+from polysieve.defence.pool import Pool
 from polysieve.encoding.encoder import TableEncoder
-from polysieve.filtering.crowding import measure_crowding
 from polysieve.filtering.iterative import iterative_filter
-from polysieve.filtering.pool import Pool
 from polysieve.learners.theorems import tester_accepts, tester_arguments
 from polysieve.tabular.summary import percent
 

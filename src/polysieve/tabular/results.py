@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
+from polysieve.defence.result import FilterResult
 from polysieve.encoding.state import prefixed
-from polysieve.filtering.result import FilterResult
 from polysieve.learners.polynomial_filter import PolynomialFilter
 from polysieve.tabular.archive import save_archive
 from polysieve.tabular.csv_writer import text_column, write_own_csv

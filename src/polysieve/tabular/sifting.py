@@ -3,8 +3,8 @@
 import logging
 from typing import Any, NamedTuple
 
-from polysieve.filtering.defence import LEAST_ROWS
-from polysieve.filtering.result import FilterResult
+from polysieve.defence.defence import LEAST_ROWS
+from polysieve.defence.result import FilterResult
 from polysieve.learners.polynomial_filter import PolynomialFilter
 from polysieve.tabular.inputs import Inputs
 

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from polysieve.defence.result import FilterResult
 from polysieve.encoding.encoder import TableEncoder
-from polysieve.filtering.result import FilterResult
 from polysieve.tabular.inputs import Inputs
 from polysieve.tabular.report.groups import find_groups
 from polysieve.tabular.table import shorten

@@ -7,7 +7,7 @@ import jinja2
 import numpy as np
 
 from polysieve import __version__
-from polysieve.filtering.result import FilterResult, Round
+from polysieve.defence.result import FilterResult, Round
 from polysieve.learners.polynomial_filter import PolynomialFilter
 from polysieve.tabular.csv_writer import as_text
 from polysieve.tabular.inputs import Inputs

@@ -5,13 +5,13 @@ import pytest
 from scipy.spatial.distance import cdist
 from sklearn.metrics import roc_auc_score
 
-from polysieve.filtering.clean_count import estimate_clean_rows
-from polysieve.filtering.copies import Copies
-from polysieve.filtering.crowding import measure_crowding
-from polysieve.filtering.evidence import continuity
-from polysieve.filtering.logistic import blend
-from polysieve.filtering.neighbours import find_twins
-from polysieve.filtering.pool import Pool
+from polysieve.defence.clean_count import estimate_clean_rows
+from polysieve.defence.copies import Copies
+from polysieve.defence.crowding import measure_crowding
+from polysieve.defence.evidence import continuity
+from polysieve.defence.logistic import blend
+from polysieve.defence.neighbours import find_twins
+from polysieve.defence.pool import Pool
 
 
 def pool_of(X, X_ref, rng, classes=2):

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from polysieve.filtering.logistic import polynomial_shares
-from polysieve.filtering.pool import Pool
+from polysieve.defence.logistic import polynomial_shares
+from polysieve.defence.pool import Pool
 
 _TRIED_COLUMNS = 0.4
 

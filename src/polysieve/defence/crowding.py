@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from polysieve.filtering.copies import Copies
-from polysieve.filtering.forest import class_shares
-from polysieve.filtering.logistic import blend, log_odds
-from polysieve.filtering.neighbours import find_twins, merge_twins, twins_are_natural
-from polysieve.filtering.pool import Pool
+from polysieve.defence.copies import Copies
+from polysieve.defence.forest import class_shares
+from polysieve.defence.logistic import blend, log_odds
+from polysieve.defence.neighbours import find_twins, merge_twins, twins_are_natural
+from polysieve.defence.pool import Pool
 
 _FITTED_ROWS = 12_000
 _TREES, _LEAF = 16, 5

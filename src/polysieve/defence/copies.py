@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import rel_entr
 
-from polysieve.filtering.pool import Pool
+from polysieve.defence.pool import Pool
 
 # In standard errors. With tables of equal size, ten copies that the reference lacks reach it.
 LEAST_SURPRISE = 3.2

@@ -8,11 +8,11 @@ outside the floods, then choose.
 import numpy as np
 from scipy.special import expit
 
-from polysieve.filtering.crowding import Crowding
-from polysieve.filtering.evidence import buries_class, continuity, preference, skill
-from polysieve.filtering.label_model import Reading, read_labels
-from polysieve.filtering.logistic import model_degree
-from polysieve.filtering.pool import Pool, at_most
+from polysieve.defence.crowding import Crowding
+from polysieve.defence.evidence import buries_class, continuity, preference, skill
+from polysieve.defence.label_model import Reading, read_labels
+from polysieve.defence.logistic import model_degree
+from polysieve.defence.pool import Pool, at_most
 
 _FITTED_ROWS = 8_000
 _TURNS = 3

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from polysieve.defence.defence import Outcome
+from polysieve.defence.regions import Region
+from polysieve.defence.result import FilterResult, Group, Round, Verdict
 from polysieve.filtering.certificate import Certificate
-from polysieve.filtering.defence import Outcome
-from polysieve.filtering.regions import Region
-from polysieve.filtering.result import FilterResult, Round, Verdict
 
 # A clean file may lose this share to extreme values and still be called clean.
 _NEGLIGIBLE = 0.002
@@ -33,7 +33,18 @@ def report(
         if cut.kind in _DOUBTED:
             reason[cut.removed[outcome.belief[cut.removed] <= 0.5]] = _DOUBTED[cut.kind]
     doubt = 1 - outcome.belief * (1 - outcome.surplus)
+    group = np.zeros(len(keep), dtype=int)
+    groups = []
+    for position, cut in enumerate(rounds, start=1):
+        rows = np.union1d(cut.removed, cut.restored)
+        group[rows] = position
+        decision = "trim" if len(cut.restored) else "drop"
+        words = _SURPLUS[cut.kind]
+        groups.append(Group(position, words, rows, words, decision, cut.kind, cut.removed))
     return FilterResult(
+        group=group,
+        groups=groups,
+        label_doubt=1 - outcome.belief,
         weight=keep.astype(float),
         suspicion=0.5 * ~keep + 0.499 * doubt,
         round=number,

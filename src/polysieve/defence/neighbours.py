@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from polysieve.filtering.pool import Pool
+from polysieve.defence.pool import Pool
 
 _BLOCK = 192
 # Squared distances, in the encoder's units, are held within these limits.

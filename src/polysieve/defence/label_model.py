@@ -11,9 +11,9 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from polysieve.filtering.crowding import Crowding
-from polysieve.filtering.forest import class_shares
-from polysieve.filtering.pool import Pool
+from polysieve.defence.crowding import Crowding
+from polysieve.defence.forest import class_shares
+from polysieve.defence.pool import Pool
 
 _TREES, _LEAF = 6, 3
 # Coefficients of the two margins, then of `_signs_of_poison`, for either stance on floods.

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from polysieve.filtering.label_model import Reading
-from polysieve.filtering.pool import Pool
+from polysieve.defence.label_model import Reading
+from polysieve.defence.pool import Pool
 
 _FAR_BETTER = 0.08
 _NEIGHBOURS = 3

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import bdtr
 
-from polysieve.filtering.clean_count import estimate_clean_rows
-from polysieve.filtering.copies import Copies
-from polysieve.filtering.crowding import Crowding, measure_crowding
+from polysieve.defence.clean_count import estimate_clean_rows
+from polysieve.defence.copies import Copies
+from polysieve.defence.crowding import Crowding, measure_crowding
+from polysieve.defence.pool import Pool
+from polysieve.defence.result import Kind
 from polysieve.filtering.cuts import Cut, find_cut
-from polysieve.filtering.pool import Pool
-from polysieve.filtering.result import Kind
 from polysieve.polynomials.rows import row_slices
 
 _LEAST_COMPARED = 25

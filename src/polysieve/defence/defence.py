@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import expit
 
-from polysieve.filtering.crowding import Crowding
-from polysieve.filtering.pool import Pool
-from polysieve.filtering.regions import Region, Survey
-from polysieve.filtering.restoration import believe
+from polysieve.defence.crowding import Crowding
+from polysieve.defence.pool import Pool
+from polysieve.defence.regions import Region, Survey
+from polysieve.defence.restoration import believe
 
 SELECTIVITY = 1.25
 LEAST_ROWS = 50

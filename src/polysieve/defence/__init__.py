@@ -1,0 +1,1 @@
+"""The default defence: find groups, weigh them, and ask about the rest."""
