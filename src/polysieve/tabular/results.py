@@ -1,18 +1,15 @@
 """The four files that `polysieve clean` writes."""
 
 import logging
-from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 
 from polysieve.defence.result import FilterResult
-from polysieve.encoding.state import prefixed
 from polysieve.learners.polynomial_filter import PolynomialFilter
-from polysieve.tabular.archive import save_archive
+from polysieve.tabular.certificate_file import write_certificate
 from polysieve.tabular.csv_writer import text_column, write_own_csv
-from polysieve.tabular.fingerprints import fingerprint, frame_digest
 from polysieve.tabular.inputs import Inputs
 from polysieve.tabular.outputs import CERTIFICATE, REPORT, ROWS, clean_name, result_paths
 from polysieve.tabular.report.page import render_report
@@ -36,7 +33,7 @@ def write_results(
         inputs.table.write_rows(stage / clean_name(inputs.table.path), keep)
         _write_rows(stage / ROWS, inputs, result)
         (stage / REPORT).write_text(render_report(inputs, sieve, result), encoding="utf-8")
-        _write_certificate(stage / CERTIFICATE, inputs, sieve, result)
+        write_certificate(stage / CERTIFICATE, inputs, sieve, result)
 
 
 def _write_rows(path: Path, inputs: Inputs, result: FilterResult) -> None:
@@ -57,25 +54,3 @@ def _write_rows(path: Path, inputs: Inputs, result: FilterResult) -> None:
         + list(findings.items())
         + [(name, table.column(name)) for name in others],
     )
-
-
-def _write_certificate(
-    path: Path, inputs: Inputs, sieve: PolynomialFilter, result: FilterResult
-) -> None:
-    cells = fingerprint(inputs.table.columns)
-    header = {
-        "schema": asdict(inputs.schema),
-        "options": asdict(inputs.options),
-        "columns": inputs.table.names,
-        "input_digest": cells.digest,
-        "marginal": inputs.marginal,
-        "reference_digest": None if inputs.marginal else frame_digest(inputs.X_ref),
-        "bound": result.certificate.bound,
-        "verdict": result.verdict,
-    }
-    arrays = (
-        {"weight": inputs.per_file_row(result.weight, 0), "row_checksums": cells.rows}
-        | prefixed("certificate", result.certificate.to_arrays())
-        | prefixed("encoder", sieve.encoder_.to_arrays())
-    )
-    save_archive(path, "certificate", header, arrays)
