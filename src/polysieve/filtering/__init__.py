@@ -1,1 +1,1 @@
-"""Witness search, cuts and certificates."""
+"""Algorithm 1 and its certificate."""

@@ -14,10 +14,10 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from polysieve.encoding.state import flatten, prefixed, restore, section
 from polysieve.encoding.table import Matrix, as_table
 from polysieve.learners.labels import as_labels, find_classes, storable
-from polysieve.learners.variables import Variables, fit_variables
+from polysieve.learners.stepwise.labelled import Labelled
+from polysieve.learners.stepwise.refined_l1 import Polynomial, fit_refined_l1
+from polysieve.learners.stepwise.variables import Variables, fit_variables
 from polysieve.polynomials.samples import as_weight
-from polysieve.regression.labelled import Labelled
-from polysieve.regression.refined_l1 import Polynomial, fit_refined_l1
 
 
 class PolynomialClassifier(ClassifierMixin, BaseEstimator):

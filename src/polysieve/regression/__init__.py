@@ -1,1 +1,1 @@
-"""L1 regression and polynomial threshold functions."""
+"""L1 regression, and the threshold that turns its fit into a classifier."""

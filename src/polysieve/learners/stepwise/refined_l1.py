@@ -4,14 +4,19 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from polysieve.learners.stepwise.flip_model import FlipModel, observed_odds
+from polysieve.learners.stepwise.labelled import Labelled
+from polysieve.learners.stepwise.refinement import Estimate, Problem, refine
+from polysieve.learners.stepwise.selection import fit_all_terms, select_terms
+from polysieve.learners.stepwise.terms import (
+    evaluate_terms,
+    terms_from_array,
+    terms_to_array,
+    with_forms,
+)
 from polysieve.polynomials.basis import check_size
 from polysieve.polynomials.rows import row_slices
-from polysieve.regression.flip_model import FlipModel, observed_odds
 from polysieve.regression.l1 import l1_regression
-from polysieve.regression.labelled import Labelled
-from polysieve.regression.refinement import Estimate, Problem, refine
-from polysieve.regression.selection import fit_all_terms, select_terms
-from polysieve.regression.terms import evaluate_terms, terms_from_array, terms_to_array, with_forms
 from polysieve.regression.threshold import optimal_threshold
 
 ROWS_PER_TERM = 10

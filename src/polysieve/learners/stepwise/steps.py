@@ -8,9 +8,15 @@ import numpy as np
 from scipy.linalg import cho_solve
 from scipy.special import betaln, comb
 
-from polysieve.regression.labelled import Labelled
-from polysieve.regression.refinement import Estimate, Problem, Refined, factorise, informative
-from polysieve.regression.terms import Term, degrees_of, evaluate_terms
+from polysieve.learners.stepwise.labelled import Labelled
+from polysieve.learners.stepwise.refinement import (
+    Estimate,
+    Problem,
+    Refined,
+    factorise,
+    informative,
+)
+from polysieve.learners.stepwise.terms import Term, degrees_of, evaluate_terms
 
 MAX_DEGREE = 8
 MAX_TERMS = 400

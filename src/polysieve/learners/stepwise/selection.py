@@ -5,11 +5,11 @@ from itertools import combinations
 
 import numpy as np
 
-from polysieve.regression.flip_model import LEAST_RATE, MOST_RATE
-from polysieve.regression.labelled import Labelled
-from polysieve.regression.refinement import Estimate, Refined, refine
-from polysieve.regression.stepwise import MAX_DEGREE, additions, pruned, search_price
-from polysieve.regression.terms import Term, all_terms, gradients
+from polysieve.learners.stepwise.flip_model import LEAST_RATE, MOST_RATE
+from polysieve.learners.stepwise.labelled import Labelled
+from polysieve.learners.stepwise.refinement import Estimate, Refined, refine
+from polysieve.learners.stepwise.steps import MAX_DEGREE, additions, pruned, search_price
+from polysieve.learners.stepwise.terms import Term, all_terms, gradients
 
 _ROUNDS = 12
 _STEPS = 4

@@ -5,8 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from polysieve.regression.refinement import Problem
-from polysieve.regression.terms import Term, degrees_of, evaluate_terms, with_forms
+from polysieve.learners.stepwise.refinement import Problem
+from polysieve.learners.stepwise.terms import Term, degrees_of, evaluate_terms, with_forms
 
 
 @dataclass(frozen=True)

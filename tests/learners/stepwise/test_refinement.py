@@ -6,14 +6,14 @@ from numpy.polynomial.hermite_e import HermiteE
 from scipy.optimize import approx_fprime, minimize
 from scipy.special import expit
 
+from polysieve.learners.stepwise.flip_model import FlipModel
+from polysieve.learners.stepwise.labelled import Labelled
+from polysieve.learners.stepwise.refined_l1 import fit_refined_l1
+from polysieve.learners.stepwise.refinement import Estimate, refine
+from polysieve.learners.stepwise.selection import select_terms
+from polysieve.learners.stepwise.terms import all_terms, evaluate_terms, gradients, terms_from_array
 from polysieve.polynomials.basis import feature_count
-from polysieve.regression.flip_model import FlipModel
 from polysieve.regression.l1 import l1_regression
-from polysieve.regression.labelled import Labelled
-from polysieve.regression.refined_l1 import fit_refined_l1
-from polysieve.regression.refinement import Estimate, refine
-from polysieve.regression.selection import select_terms
-from polysieve.regression.terms import all_terms, evaluate_terms, gradients, terms_from_array
 from polysieve.regression.threshold import optimal_threshold
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 from scipy.linalg.lapack import dpotri
 
-from polysieve.regression.flip_model import LEAST_RATE, MOST_RATE, FlipModel
+from polysieve.learners.stepwise.flip_model import LEAST_RATE, MOST_RATE, FlipModel
 
 _LEAST_RIDGE = 1e-4
 # Imaginary coefficients of size 1, which steady the ridge of a degree with few terms.

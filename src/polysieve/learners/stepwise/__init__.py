@@ -1,0 +1,1 @@
+"""The fit behind `PolynomialClassifier`: terms chosen step by step, under a bounded loss."""
