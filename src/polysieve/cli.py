@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from polysieve.commands import actions
 from polysieve.commands.parser import build_parser
+from polysieve.commands.terminal import printable, show, tidy_on_termination
 
 ERROR = 2
 BUG = 3
@@ -19,12 +20,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # users' labels, on any terminal
     try:
-        if arguments[:1] == ["tables"]:
-            return actions.tables(arguments[1:])
-        parsed = build_parser().parse_args(arguments or ["--help"])
-        return getattr(actions, parsed.command)(parsed)
-    except SystemExit as stop:  # argparse has printed help or a usage error
-        return int(stop.code or 0)
+        return _run(arguments)
     except ValueError as error:
         return _fail(str(error))
     except OSError as error:
@@ -41,6 +37,18 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return BUG
 
 
+def _run(arguments: list[str]) -> int:
+    try:
+        if arguments[:1] == ["tables"]:
+            return actions.tables(arguments[1:])
+        parsed = build_parser().parse_args(arguments or ["--help"])
+    except SystemExit as stop:  # argparse has printed help or a usage error
+        show()
+        return int(stop.code or 0)
+    with tidy_on_termination():
+        return getattr(actions, parsed.command)(parsed)
+
+
 def _fail(message: str) -> int:
-    print("polysieve: error:", " ".join(message.splitlines()), file=sys.stderr)
+    print("polysieve: error:", printable(" ".join(message.splitlines())), file=sys.stderr)
     return ERROR

@@ -1,9 +1,7 @@
 """Help, exit codes, progress, the tester's verdicts and the safety of outputs."""
 
-import logging
 import subprocess
 import sys
-import threading
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +9,6 @@ import pandas as pd
 import pytest
 
 from polysieve.cli import main
-from polysieve.commands import progress
 from polysieve.polynomials.marginals import MARGINALS
 from polysieve.tabular import results
 
@@ -45,22 +42,6 @@ def test_tables_passes_its_arguments_on(monkeypatch):
     seen = []
     monkeypatch.setattr("polysieve.experiments.launch.run_workflow", lambda a: seen.append(a) or 5)
     assert (main(["tables", "--cores", "2", "--help"]), seen) == (5, [["--cores", "2", "--help"]])
-
-
-def test_progress_shows_the_latest_step(monkeypatch):
-    shown, done = [], threading.Event()
-    monkeypatch.setattr(progress, "SILENT_SECONDS", 0.01)
-
-    def record(line, **_):
-        if "Reading" in line:
-            shown.append(line)
-            done.set()
-
-    monkeypatch.setattr(progress, "print", record, raising=False)
-    with progress.progress(quiet=False):
-        logging.getLogger("polysieve.tabular").info("Reading %s", "big.csv")
-        done.wait(30)
-    assert shown[0].endswith("s] Reading big.csv")
 
 
 def test_earlier_results_stay_unless_asked(bench, baseline, draw, model):

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from polysieve.commands.progress import progress
+from polysieve.commands.terminal import show
 from polysieve.tabular.options import ReadOptions
 from polysieve.tabular.outputs import CERTIFICATE, REPORT, ROWS, clean_name
 
@@ -22,7 +23,7 @@ def clean(given: Namespace) -> int:
         inputs, sieve, result = clean_files(**_job(given))
     _show(summary_lines(inputs, sieve.encoder_, result), inputs.notes)
     out = Path(given.out)
-    print(f"Open {out / REPORT}. Beside it: {clean_name(given.train)}, {ROWS}, {CERTIFICATE}.")
+    show(f"Open {out / REPORT}. Beside it: {clean_name(given.train)}, {ROWS}, {CERTIFICATE}.")
     return REJECTED if result.verdict == "inseparable" else ACCEPTED
 
 
@@ -33,7 +34,7 @@ def fit(given: Namespace) -> int:
     with progress(given.quiet):
         inputs, model = fit_files(**_job(given))
     _show(summary_lines(inputs, model.encoder_, model.filter_result_), inputs.notes)
-    print(f"Saved the model as {given.out}.")
+    show(f"Saved the model as {given.out}.")
     return REJECTED if model.filter_result_.verdict == "inseparable" else ACCEPTED
 
 
@@ -96,4 +97,4 @@ def _job(given: Namespace) -> dict[str, Any]:
 
 
 def _show(lines: Iterable[str], notes: Iterable[str]) -> None:
-    print(*lines, *(f"Note: {note}" for note in notes), sep="\n")
+    show(*lines, *(f"Note: {note}" for note in notes))

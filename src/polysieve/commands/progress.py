@@ -1,50 +1,57 @@
-"""Progress on standard error, for work that is long enough to need it."""
+"""Show the library's log on standard error, for work that is long enough to need it."""
 
 import logging
 import sys
-import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 SILENT_SECONDS = 3.0
-_POLL_SECONDS = 0.5
-_REMINDER_SECONDS = 20.0
 
 
-class _Latest(logging.Handler):
-    message = ""
+class _Steps(logging.Handler):
+    def __init__(self, show: Callable[[str], None]) -> None:
+        super().__init__()
+        self.show = show
 
     def emit(self, record: logging.LogRecord) -> None:
-        self.message = record.getMessage()
+        self.show(record.getMessage())
 
 
 @contextmanager
 def progress(quiet: bool) -> Iterator[None]:
-    """Show the library's latest log message whenever it changes, and now and then if not."""
+    """A terminal gets one live line; a log file gets a line for each step of a long run."""
     if quiet:
         yield
         return
-    latest, finished, start = _Latest(), threading.Event(), time.monotonic()
-
-    def watch() -> None:
-        shown, shown_at, pause = "", start, SILENT_SECONDS
-        while not finished.wait(pause):
-            now, pause = time.monotonic(), _POLL_SECONDS
-            if latest.message != shown or now - shown_at > _REMINDER_SECONDS:
-                shown, shown_at = latest.message, now
-                print(f"[{now - start:4.0f} s] {shown}", file=sys.stderr, flush=True)
-
     logger = logging.getLogger("polysieve")
-    level = logger.level
-    logger.setLevel(logging.INFO)
-    logger.addHandler(latest)
-    watcher = threading.Thread(target=watch, daemon=True)
-    watcher.start()
-    try:
-        yield
-    finally:
-        finished.set()
-        watcher.join()
-        logger.removeHandler(latest)
-        logger.setLevel(level)
+    with _live_line() if sys.stderr.isatty() else _log_lines() as handler:
+        level = logger.level
+        logger.setLevel(logging.INFO)
+        logger.addHandler(handler)
+        try:
+            yield
+        finally:
+            logger.removeHandler(handler)
+            logger.setLevel(level)
+
+
+@contextmanager
+def _live_line() -> Iterator[logging.Handler]:
+    from rich.console import Console
+    from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+
+    columns = SpinnerColumn(), TimeElapsedColumn(), TextColumn("{task.description}", markup=False)
+    with Progress(
+        *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
+    ) as line:
+        task = line.add_task("", total=None)
+        yield _Steps(lambda step: line.update(task, description=step))
+
+
+@contextmanager
+def _log_lines() -> Iterator[logging.Handler]:
+    handler, start = logging.StreamHandler(), time.time()
+    handler.setFormatter(logging.Formatter("[%(asctime)s] %(message)s", "%X"))
+    handler.addFilter(lambda record: record.created - start >= SILENT_SECONDS)
+    yield handler

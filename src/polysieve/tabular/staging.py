@@ -38,7 +38,14 @@ def staged(targets: Sequence[Path], overwrite: bool) -> Iterator[Path]:
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".polysieve-unfinished-", dir=folder) as name:
         stage = Path(name)
-        yield stage
+        try:
+            yield stage
+        except OSError as error:
+            if error.filename and not Path(error.filename).is_relative_to(stage):
+                raise
+            # A failed write names no file, or one that is about to vanish.
+            place = folder if len(targets) > 1 else targets[0]
+            raise OSError(error.errno, error.strerror or str(error), str(place)) from error
         check_targets(targets, overwrite)
         if len(targets) > 1:
             for target in reversed(targets):
