@@ -12,7 +12,7 @@ import polysieve
 ALLOWED = {
     "polynomials": set(),
     "encoding": set(),
-    "filtering": {"polynomials"},
+    "filtering": {"polynomials", "regression"},
     "regression": {"polynomials"},
     "simulation": {"polynomials"},
     "defence": {"polynomials", "encoding", "filtering", "regression"},

@@ -10,6 +10,7 @@ from polysieve.filtering import iterative
 from polysieve.filtering import reference as reference_module
 from polysieve.filtering.certificate import Certificate
 from polysieve.filtering.cuts import find_cut
+from polysieve.filtering.exact import decide_exactly
 from polysieve.filtering.parameters import FilterParameters
 from polysieve.filtering.reference import Reference
 from polysieve.filtering.witness import Decision, decide, tighten
@@ -86,14 +87,15 @@ def assert_every_line_holds(run, X, X_ref, m):
 @pytest.mark.parametrize("kind", KINDS)
 def test_both_solvers_decide_alike_and_obey_every_line(kind, seed, degree, R):
     X, X_ref = samples(kind, seed)
-    fast, literal = (
+    fast, exact, literal = (
         ps.iterative_filter(X, X_ref, m=300, degree=degree, R=R, solver=solver)
-        for solver in ("fast", "cvxpy")
+        for solver in ("fast", "exact", "cvxpy")
     )
-    assert bool(fast.rounds) == bool(literal.rounds)
+    assert bool(fast.rounds) == bool(exact.rounds) == bool(literal.rounds)
     if fast.rounds:
         assert fast.rounds[0].value <= literal.rounds[0].value * (1 + 1e-6)
-    for run in (fast, literal):
+        assert exact.rounds[0].value == pytest.approx(literal.rounds[0].value, rel=1e-5)
+    for run in (fast, exact, literal):
         assert_every_line_holds(run, X, X_ref, 300)
 
 
@@ -106,12 +108,15 @@ def test_the_decision_is_exact_close_to_the_bound(kind, margin):
     least = least_bound(basis, X, X_ref, len(X))
     assert decide(reference, moments, least * (1 - margin)).witness is not None
     assert decide(reference, moments, least * (1 + margin)).weights is not None
+    assert decide_exactly(reference, moments, least * (1 - margin)).lower == pytest.approx(least)
+    assert decide_exactly(reference, moments, least * (1 + margin)).upper == pytest.approx(least)
     assert least * (1 - 1e-7) <= tighten(reference, moments).upper <= least * 1.031
 
 
-def test_a_set_exactly_on_the_bound_is_kept():
+@pytest.mark.parametrize("solver", ["fast", "exact"])
+def test_a_set_exactly_on_the_bound_is_kept(solver):
     X_ref = samples("clean", 0)[1]
-    run = ps.iterative_filter(np.tile(X_ref, (4, 1)), X_ref, m=len(X_ref), R=2)
+    run = ps.iterative_filter(np.tile(X_ref, (4, 1)), X_ref, m=len(X_ref), R=2, solver=solver)
     assert run.certified
     assert run.keep.all()
 
@@ -164,15 +169,75 @@ def test_an_affine_change_of_columns_changes_nothing():
 def test_no_stored_features_and_no_gram_matrix_still_certify(monkeypatch):
     X, X_ref = samples("cluster", 0, rows=4000)
     monkeypatch.setattr(design_module, "STORED_ENTRIES", 0)
-    monkeypatch.setattr(reference_module, "GRAM_BUDGET", 0)
+    monkeypatch.setattr(reference_module, "MANY_FEATURES", 0)
+    monkeypatch.setattr(reference_module, "_FEATURES_PER_STEP", 1)
     monkeypatch.setattr(reference_module, "whiten", None)
     run = ps.iterative_filter(X, X_ref, degree=3, rule="largest_excess")
     assert run.keep[:800].mean() < 0.1 < 0.9 < run.keep[800:].mean()
     assert_every_line_holds(run, X, X_ref, 4000)
 
 
-def test_too_small_an_m_empties_the_set_and_is_no_success():
-    run = ps.iterative_filter(*samples("clean", 0), m=30)
+def many_columns(kind, columns=40):
+    """A tenth of the input is a tight cluster of ordinary norm."""
+    rng = np.random.default_rng(0)
+    both = rng.normal(size=(9000, columns))
+    both[:300] = 0.1 * both[:300] + 1.1
+    if kind == "cube":
+        both = np.sign(both)
+    elif kind == "correlated":
+        both = 5 + both @ (rng.normal(size=(columns, columns)) + 3 * np.eye(columns))
+    elif kind == "mixed":
+        both[:, ::3] = both[:, ::3] > 0.3
+    return both[:3000], both[3000:]
+
+
+@pytest.mark.parametrize("kind", ["gaussian", "cube", "correlated", "mixed"])
+def test_a_quadratic_in_many_columns_needs_no_gram_matrix(monkeypatch, kind):
+    X, X_ref = many_columns(kind)
+    monkeypatch.setattr(reference_module, "whiten", None)
+    X[-2:] *= [[1e4], [1e200]] if kind in ("gaussian", "correlated") else 1
+    run = ps.iterative_filter(X, X_ref, rule="largest_excess")
+    assert run.keep[:300].mean() < 0.1 < 0.95 < run.keep[300:].mean()
+    assert run.unbounded.sum() == 2 * (kind in ("gaussian", "correlated"))
+    assert_every_line_holds(run, X, X_ref, 3000)
+
+
+def test_a_product_that_the_reference_lacks_is_noticed_among_many_columns():
+    X, X_ref = many_columns("gaussian")
+    for sample in (X[:-1], X_ref):
+        sample[::2, 0] = sample[1::2, 1] = 0
+    run = ps.iterative_filter(X, X_ref)
+    assert np.flatnonzero(run.unbounded).tolist() == [2999]
+
+
+def test_many_columns_are_decided_close_to_the_bound(monkeypatch):
+    X, X_ref = samples("cluster", 0, rows=2000)
+    basis = fit_basis(X_ref, 2)
+    moments, least = basis.features(X).mean(axis=0), least_bound(basis, X, X_ref, len(X))
+    monkeypatch.setattr(design_module, "STORED_ENTRIES", 0)
+    monkeypatch.setattr(reference_module, "MANY_FEATURES", 0)
+    for factor in (0.5, 1 - 1e-6, 1 + 1e-6, 2):
+        reference = Reference(basis, X_ref)
+        assert reference.whitening is None
+        decision = decide(reference, moments, least * factor)
+        assert (decision.witness is None, decision.weights is None) == (factor > 1, factor < 1)
+
+
+def test_too_few_reference_rows_for_a_huge_basis_are_refused():
+    X = np.random.default_rng(0).normal(size=(50, 160))
+    with pytest.raises(ValueError, match=r"13,041 features.*twice as many rows"):
+        ps.iterative_filter(X, X)
+
+
+@pytest.mark.parametrize("solver", ["fast", "exact"])
+def test_a_reference_of_one_row_keeps_its_copies(solver):
+    run = ps.iterative_filter([[1, 2], [1, 2], [1, 3]], [[1, 2]], solver=solver)
+    assert (run.certified, run.keep.tolist()) == (True, [True, True, False])
+
+
+@pytest.mark.parametrize("solver", ["fast", "exact"])
+def test_too_small_an_m_empties_the_set_and_is_no_success(solver):
+    run = ps.iterative_filter(*samples("clean", 0), m=30, solver=solver)
     assert (run.status, run.certified, run.keep.any()) == ("emptied", False, False)
 
 

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from polysieve.filtering.certificate import Certificate
 from polysieve.filtering.cuts import check_rule, find_cut
+from polysieve.filtering.exact import decide_exactly
 from polysieve.filtering.literal import decide_literally
 from polysieve.filtering.parameters import HYPERCONTRACTIVITY, FilterParameters
 from polysieve.filtering.reference import Reference
@@ -16,11 +17,12 @@ from polysieve.filtering.witness import decide
 from polysieve.polynomials.basis import Basis, fit_basis
 from polysieve.polynomials.design import Design
 from polysieve.polynomials.samples import as_sample
+from polysieve.polynomials.threads import block_threads
 
 
 @dataclass(frozen=True, eq=False)
-class Round:
-    """One cut: the polynomial in the run's basis, its λ, τ, both tail counts, the rows removed."""
+class Iteration:
+    """A pass of the loop: the witness in the run's basis, λ, τ, both tails, the rows removed."""
 
     coef: np.ndarray
     value: float
@@ -39,7 +41,7 @@ class FilterRun:
 
     keep: np.ndarray
     unbounded: np.ndarray
-    rounds: list[Round]
+    rounds: list[Iteration]
     certificate: Certificate | None
     basis: Basis
     parameters: FilterParameters
@@ -55,6 +57,7 @@ class FilterRun:
         return self.status == "certified"
 
 
+@block_threads()
 def iterative_filter(
     X: ArrayLike,
     X_ref: ArrayLike,
@@ -68,8 +71,9 @@ def iterative_filter(
 ) -> FilterRun:
     """Remove rows of X until (1/m) Σ p(x) ≤ 2R · E_ref|p| for every p of at most this degree.
 
-    `m` is the number of clean rows, by default all. `solver="cvxpy"` solves line 5 as printed;
-    "fast" cuts on any violating polynomial, which is all that the proof uses. `rule` picks τ.
+    `m` is the number of clean rows, by default all. `solver="fast"` cuts on any violating
+    polynomial, which is all that the proof uses, and "exact" on the one that violates most;
+    "cvxpy" hands line 5 as printed to a cone solver. `rule` picks τ.
     """
     X, X_ref = as_sample(X, "X"), as_sample(X_ref, "X_ref")
     if X.shape[1] != X_ref.shape[1]:
@@ -80,6 +84,7 @@ def iterative_filter(
     parameters = FilterParameters(X.shape[1], degree, R, epsilon, hypercontractivity)
     solvers = {
         "fast": partial(decide, bound=2 * R),
+        "exact": partial(decide_exactly, bound=2 * R),
         "cvxpy": partial(decide_literally, parameters=parameters),
     }
     if solver not in solvers:
@@ -93,7 +98,7 @@ def iterative_filter(
     reach = parameters.B / parameters.gamma
     unbounded = reference.leverage(design, exact_above=reach) > reach
 
-    keep, rounds, certificate = ~unbounded, list[Round](), None
+    keep, rounds, certificate = ~unbounded, list[Iteration](), None
     while True:
         decision = solvers[solver](reference, design.moments(keep / m))
         if decision.weights is not None:
@@ -113,7 +118,9 @@ def iterative_filter(
         removed = np.flatnonzero(keep & (score > cut.threshold))
         keep[removed] = False
         value = parameters.gamma * decision.lower
-        rounds.append(Round(coef, value, cut.threshold, len(removed), cut.reference_tail, removed))
+        rounds.append(
+            Iteration(coef, value, cut.threshold, len(removed), cut.reference_tail, removed)
+        )
 
     if certificate is None:
         warnings.warn("the filter stopped without a certificate", RuntimeWarning, stacklevel=2)

@@ -1,86 +1,127 @@
-"""The trusted sample, in coordinates where its polynomials are orthonormal."""
+"""The trusted sample, in coordinates where its polynomials are orthonormal, or nearly."""
 
 import numpy as np
 from scipy.sparse.linalg import LinearOperator, cg
 
 from polysieve.filtering.certificate import TOLERANCE
-from polysieve.polynomials.basis import Basis
+from polysieve.polynomials.basis import MAX_FEATURES, Basis
+from polysieve.polynomials.decorrelation import Decorrelation
 from polysieve.polynomials.design import Design
-from polysieve.polynomials.rows import MappedRows, Rows
-from polysieve.polynomials.whitening import whiten
+from polysieve.polynomials.quadratic import MAX_FORM_DEGREE
+from polysieve.polynomials.rows import MappedRows, row_slices
+from polysieve.polynomials.whitening import Whitening, whiten
 
-# Multiplications in a Gram matrix above which a nearly white basis is used as it is.
-GRAM_BUDGET = 10**12
+# From here on, a Gram matrix costs more than all the passes that do without it.
+MANY_FEATURES = 800
+_FEATURES_PER_STEP = 40
+_MOST_STEPS = 120
 _OUTSIDE_SPAN = 1e-9
 _MATCHED = TOLERANCE / 10
 
 
 class Reference:
-    """`design` holds the basis's features, and `white` their whitened form."""
+    """`design` holds the basis's features, and `white` their whitened form.
+
+    With many features whose Gram matrix is well conditioned, that matrix is never formed.
+    `whitening` is then None, and `white` is only roughly orthonormal and may be single precision.
+    """
 
     def __init__(self, basis: Basis, X_ref: np.ndarray) -> None:
-        self.basis = basis
+        self.basis, self.rows = basis, len(X_ref)
         self.design = Design(basis, X_ref)
-        self.rows = len(X_ref)
-        costly = self.rows * basis.size**2 > GRAM_BUDGET
-        self.whitening = None if costly and self._nearly_white() else whiten(self.design)
-        self.white: Rows = self.design
-        if self.whitening:
+        self.whitening: Whitening | None = None
+        if MANY_FEATURES <= basis.size < self.rows and 2 <= basis.degree <= MAX_FORM_DEGREE:
+            decorrelation = Decorrelation(basis, X_ref)
+            self.white = MappedRows(Design(basis, X_ref, decorrelation.precision), decorrelation)
+            if self._well_conditioned():
+                return
+        if not self.whiten():
+            raise ValueError(
+                f"degree {basis.degree} on {basis.dimension} columns needs {basis.size:,} "
+                f"features. Above {MAX_FEATURES:,}, X_ref must have about twice as many rows as "
+                "features, and no dependent, sparse or heavy-tailed columns; use more rows, "
+                "fewer columns or degree 1"
+            )
+
+    def whiten(self) -> bool:
+        """Change to exactly orthonormal coordinates, unless the Gram matrix is too large."""
+        if self.basis.size > MAX_FEATURES:
+            return False
+        if not self.whitening:
+            self.whitening = whiten(self.design)
             self.white = MappedRows(self.design, self.whitening.transform)
+        return True
 
     def whitened(self, moments: np.ndarray) -> np.ndarray:
-        return moments @ self.whitening.transform if self.whitening else moments
+        return moments @ self.white.transform
 
     def coefficients(self, white_coef: np.ndarray) -> np.ndarray:
-        return self.whitening.transform @ white_coef if self.whitening else white_coef
+        return self.white.transform @ white_coef
 
     def leverage(self, design: Design, exact_above: float = 0) -> np.ndarray:
         """Per row, the largest |p(x)| with E_ref p² ≤ 1: infinite outside the reference's span.
 
-        Values below `exact_above` may be upper bounds, which spares most of the work.
+        Values below `exact_above` may be upper bounds, which spares most of the work. Without
+        a whitening, p ranges over the powers of single columns only.
         """
-        leverage = np.empty(design.rows)
         if not self.whitening:
-            for part, block in design.blocks():
-                leverage[part] = _norms(block)
-            return leverage
-        transform, null = self.whitening.transform, self.whitening.null
+            return self._leverage_of_powers(design.X)
+        transform, null, scale = self.whitening.transform, self.whitening.null, self.whitening.scale
         stretch = np.linalg.norm(transform)
-        for part, block in design.blocks():
+
+        def of_block(_: slice, block: np.ndarray) -> np.ndarray:
             norms = stretch * _norms(block)
             unsettled = norms > exact_above
             norms[unsettled] = _norms((block if unsettled.all() else block[unsettled]) @ transform)
             if null.size:
-                noise = _OUTSIDE_SPAN * _norms(block / self.whitening.scale)
+                noise = _OUTSIDE_SPAN * _norms(block / scale)
                 norms[np.abs(block @ null).max(axis=1) > noise] = np.inf
-            leverage[part] = norms
-        return leverage
+            return norms
 
-    def reproduce(self, weights: np.ndarray, moments: np.ndarray) -> np.ndarray | None:
-        """The weighting nearest to `weights` that has these moments, if there is one."""
+        return np.concatenate(list(design.map_blocks(of_block)))
+
+    def reproduce(
+        self, weights: np.ndarray, moments: np.ndarray, bound: float = np.inf
+    ) -> np.ndarray | None:
+        """The weighting nearest to `weights` that has these moments, if it stays within `bound`."""
         scale = np.maximum(self.whitening.scale, 1) if self.whitening else 1
-        for _ in range(4):
+        # A rough first correction shows cheaply whether the bound will be broken.
+        for accuracy in (3e-2, 1e-4, 1e-4, 1e-4, 1e-4, 1e-4):
             missing = moments - self.design.moments(weights) / self.rows
             if np.abs(missing / scale).max() <= _MATCHED:
-                return weights
-            weights = weights + self.white.values(self._solve_gram(self.whitened(missing)))
+                return weights if np.abs(weights).max() <= bound else None
+            correction = self.whitened(missing)
+            if not self.whitening:
+                correction = self._solve_gram(correction, accuracy)[0]
+            weights = weights + self.white.values(correction)
+            if np.abs(weights).max() > bound:
+                break
         return None
 
-    def _apply_gram(self, coef: np.ndarray) -> np.ndarray:
-        return self.white.moments(self.white.values(coef)) / self.rows
+    def _solve_gram(self, moments: np.ndarray, accuracy: float) -> tuple[np.ndarray, bool]:
+        """By conjugate gradients, for a small part of the Gram matrix's cost; and if it worked."""
+        gram = LinearOperator(
+            (len(moments),) * 2,
+            lambda coef: self.white.moments(self.white.values(coef)) / self.rows,
+            dtype=float,
+        )
+        steps = min(10 + len(moments) // _FEATURES_PER_STEP, _MOST_STEPS)
+        coef, failed = cg(gram, moments, rtol=accuracy, atol=_MATCHED / 10, maxiter=steps)
+        return coef, not failed
 
-    def _solve_gram(self, moments: np.ndarray) -> np.ndarray:
-        if self.whitening:
-            return moments
-        gram = LinearOperator((len(moments),) * 2, self._apply_gram, dtype=float)
-        return cg(gram, moments, rtol=0, atol=3 * _MATCHED, maxiter=200)[0]
-
-    def _nearly_white(self) -> bool:
-        """A random probe estimates the mean squared distance of the eigenvalues from 1."""
+    def _well_conditioned(self) -> bool:
+        """A direction that the reference lacks would keep its share of a random probe unsolved."""
         probe = np.random.default_rng(0).standard_normal(self.basis.size)
-        image = self.design.moments(self.design.values(probe)) / self.rows
-        tall = self.rows >= 8 * self.basis.size
-        return tall and bool(np.linalg.norm(image - probe) < np.linalg.norm(probe))
+        with np.errstate(all="ignore"):
+            return self._solve_gram(probe, 0.01 / np.sqrt(len(probe)))[1]
+
+    def _leverage_of_powers(self, X: np.ndarray) -> np.ndarray:
+        basis, X_ref = self.basis, self.design.X
+        squares = (np.square(basis.standardise(X_ref[part])) for part in row_slices(*X_ref.shape))
+        moment = sum((square**basis.degree).sum(axis=1, keepdims=True) for square in squares)
+        unit = (moment / self.rows) ** (0.5 / basis.degree)
+        sizes = [np.abs(basis.standardise(X[part]) / unit).max(0) for part in row_slices(*X.shape)]
+        return np.concatenate(sizes) ** basis.degree
 
 
 def _norms(block: np.ndarray) -> np.ndarray:

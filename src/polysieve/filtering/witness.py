@@ -37,8 +37,12 @@ class Decision:
 def decide(reference: Reference, moments: np.ndarray, bound: float) -> Decision:
     """Does some polynomial have μ(p) > bound · E_ref|p|? The moments must lie in the span."""
     search = _Search(reference, moments, bound * _SLACK)
-    if not search.by_gradients() and reference.whitening:
+    if search.by_gradients():
+        return search.decision
+    if reference.whitening:
         search.by_newton()
+    elif reference.whiten():
+        return decide(reference, moments, bound)
     return search.decision
 
 
@@ -71,8 +75,8 @@ class _Search:
 
     def by_gradients(self) -> bool:
         """L-BFGS on a Huber loss: two passes over the reference a step, and no N × N work."""
-        # Give up after about the cost of a few Newton steps, where those are available.
-        steps = 20 + self.white.size // 8 if self.reference.whitening else 1000
+        # Give up after about the cost of a few Newton steps.
+        steps = 20 + self.white.size // 8
         history: deque[tuple[_Polynomial, _Polynomial]] = deque(maxlen=_MEMORY)
         cap, last = 0.0, None
         for _ in range(steps):
@@ -120,8 +124,12 @@ class _Search:
         return coef, self.white.values(coef)
 
     def _violates(self) -> bool:
-        size = np.abs(self.values).mean()
-        ratio = float(self.target @ self.coef / size) if size else 0.0
+        size, pull = np.abs(self.values).mean(), self.target @ self.coef
+        if pull > self.bound * size and not self.reference.whitening:
+            # These values may be in single precision.
+            self.values = self.reference.design.values(self.reference.coefficients(self.coef))
+            size = np.abs(self.values).mean()
+        ratio = float(pull / size) if size else 0.0
         self.decision.lower = max(self.decision.lower, ratio)
         if ratio > self.bound:
             self.decision.witness = self.reference.coefficients(self.coef / size)
@@ -130,8 +138,8 @@ class _Search:
     def _certifies(self, weights: np.ndarray) -> bool:
         if np.abs(weights).max() > self.bound:
             return False
-        exact = self.reference.reproduce(weights, self.moments)
-        if exact is None or np.abs(exact).max() > self.bound:
+        exact = self.reference.reproduce(weights, self.moments, self.bound)
+        if exact is None:
             return False
         self.decision.weights, self.decision.upper = exact, float(np.abs(exact).max())
         return True

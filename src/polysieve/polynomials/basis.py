@@ -11,7 +11,9 @@ import numpy as np
 from polysieve.polynomials.rows import row_slices
 
 MAX_DEGREE = 40
+# The most whose Gram matrix fits. Algorithm 1 can do without that matrix, and goes further.
 MAX_FEATURES = 12_000
+MAX_QUADRATIC_FEATURES = 50_000
 
 # x·p_k = a(k+1)·p_(k+1) + a(k)·p_(k-1) for the orthonormal polynomials of a unit-variance law.
 _RECURRENCES: dict[str, Callable[[int], float]] = {
@@ -27,17 +29,17 @@ def feature_count(dimension: int, degree: int, binary: int = 0) -> int:
     return sum(comb(binary, k) * comb(free + degree - k, free) for k in range(degree + 1))
 
 
-def check_size(dimension: int, degree: int, binary: int = 0) -> None:
-    """Refuse a basis whose Gram matrix would not fit, naming a degree that would."""
+def check_size(dimension: int, degree: int, binary: int = 0, limit: int = MAX_FEATURES) -> None:
+    """Refuse a basis of more than `limit` features, naming a degree that would."""
     if not isinstance(degree, int | np.integer) or not 0 <= degree <= MAX_DEGREE:
         raise ValueError(f"degree must be a whole number from 0 to {MAX_DEGREE}, not {degree!r}")
     count = feature_count(dimension, degree, binary)
-    if count > MAX_FEATURES:
+    if count > limit:
         fits = max(k for k in range(degree) if feature_count(dimension, k, binary) <= MAX_FEATURES)
         remedy = f"degree {fits} would fit" if fits else "use fewer columns"
         raise ValueError(
             f"degree {degree} on {dimension} columns needs {count:,} features, "
-            f"above the limit of {MAX_FEATURES:,}; {remedy}"
+            f"above the limit of {limit:,}; {remedy}"
         )
 
 
@@ -57,7 +59,8 @@ class Basis:
     def __post_init__(self) -> None:
         if self.family not in _FAMILIES:
             raise ValueError(f"family must be one of {_FAMILIES}, not {self.family!r}")
-        check_size(self.dimension, self.degree, int(self.binary.sum()))
+        limit = MAX_QUADRATIC_FEATURES if self.degree == 2 else MAX_FEATURES
+        check_size(self.dimension, self.degree, int(self.binary.sum()), limit)
 
     @property
     def dimension(self) -> int:
@@ -122,9 +125,9 @@ class Basis:
         return self.products_of(self.standardise(np.asarray(X, dtype=float))).T
 
     def products_of(self, z: np.ndarray) -> np.ndarray:
-        """The (size, rows) matrix of basis values at standardised, transposed rows."""
+        """The (size, rows) matrix of basis values at standardised, transposed rows, as precise."""
         factors = self.univariate(z)
-        features = np.empty((self.size, z.shape[1]))
+        features = np.empty((self.size, z.shape[1]), np.result_type(z, np.float32))
         features[0] = 1
         for run, parents, column, power in self._products:
             np.multiply(features[parents], factors[power][column], out=features[run])

@@ -1,9 +1,12 @@
 """Tall matrices, used only through products and blocks of rows so that they need not be stored."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
+from scipy.sparse.linalg import LinearOperator
+
+from polysieve.polynomials.threads import Result, map_blocks
 
 STORED_ENTRIES = 2**25
 
@@ -35,13 +38,22 @@ class Rows(ABC):
     def blocks(self) -> Iterator[tuple[slice, np.ndarray]]:
         return ((part, self.take(part)) for part in row_slices(self.rows, self.size))
 
+    def map_blocks(self, work: Callable[[slice, np.ndarray], Result]) -> Iterator[Result]:
+        """The work's result on each block and its place, in order."""
+        parts = row_slices(self.rows, self.size)
+        return map_blocks(lambda part: work(part, self.take(part)), parts)
+
     def gram(self, weight: np.ndarray | None = None) -> np.ndarray:
         """Aᵀ diag(weight) A, for non-negative weights."""
-        gram = np.zeros((self.size, self.size))
-        for part, block in self.blocks():
+
+        def of_block(part: slice, block: np.ndarray) -> np.ndarray:
             if weight is not None:
                 block = block * np.sqrt(weight[part, None], dtype=block.dtype)
-            gram += block.T @ block
+            return block.T @ block
+
+        gram = np.zeros((self.size, self.size))
+        for share in self.map_blocks(of_block):
+            gram += share
         return gram
 
 
@@ -87,7 +99,7 @@ class ScaledRows(Rows):
 class MappedRows(Rows):
     """A @ transform."""
 
-    def __init__(self, inner: Rows, transform: np.ndarray) -> None:
+    def __init__(self, inner: Rows, transform: np.ndarray | LinearOperator) -> None:
         self.inner, self.transform = inner, transform
         self.rows, self.size = inner.rows, transform.shape[1]
 

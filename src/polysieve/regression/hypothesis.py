@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from polysieve.polynomials.basis import Basis
+from polysieve.polynomials.basis import Basis, check_size
 from polysieve.polynomials.design import Design
 from polysieve.polynomials.samples import as_sample, as_vector, as_weight
 from polysieve.regression.l1 import l1_regression
@@ -31,6 +31,7 @@ def fit_polynomial_threshold(
     X: ArrayLike, y: ArrayLike, basis: Basis, sample_weight: ArrayLike | None = None
 ) -> PolynomialThreshold:
     """Fit ±1 labels in absolute error, then choose the threshold that errs least."""
+    check_size(basis.dimension, basis.degree, int(basis.binary.sum()))
     X = as_sample(X, "X")
     y, weight = as_vector(y, "y", len(X)), as_weight(sample_weight, len(X))
     if not (used := weight > 0).all():

@@ -17,12 +17,16 @@ _FAR = 1e3
 
 @dataclass(frozen=True, eq=False)
 class L1Fit:
-    """`objective` is Σ weight·|y - A @ coef|, and exceeds the minimum by at most `gap`."""
+    """`objective` is Σ weight·|y - A @ coef|, and exceeds the minimum by at most `gap`.
+
+    `dual` proves it: |dual| ≤ 1, and weight·dual is orthogonal to the columns of A.
+    """
 
     coef: np.ndarray
     objective: float
     gap: float
     iterations: int
+    dual: np.ndarray
 
 
 def l1_regression(
@@ -40,8 +44,8 @@ def l1_regression(
     check_fraction("tolerance", tolerance)
     if (weight != 1).any():
         rows, y = ScaledRows(rows, weight), y * weight
-    if not y.any():
-        return L1Fit(np.zeros(rows.size), 0.0, 0.0, 0)
+    if not (y.any() and rows.size):
+        return L1Fit(np.zeros(rows.size), float(np.abs(y).sum()), 0.0, 0, np.sign(y))
 
     matrix, size = Conditioned(rows), np.abs(y)
     # Only the side of a far target matters. Pulling it in keeps it from using up the tolerance.
@@ -61,7 +65,7 @@ def l1_regression(
     if not gap <= max(1e-6, 10 * tolerance) * objective + 1e3 * _ROUNDING * size.sum():
         message = f"L1 regression stopped at a gap of {gap:.3g} on an objective of {objective:.6g}"
         warnings.warn(f"{message}: A is too ill-conditioned", RuntimeWarning, stacklevel=2)
-    return L1Fit(coef, objective, gap, iterations)
+    return L1Fit(coef, objective, gap, iterations, dual)
 
 
 def _fit(

@@ -1,0 +1,48 @@
+"""Blocks of rows, shared among as many threads as the BLAS library was given.
+
+BLAS threads speed up only the products in a pass over the rows, and slow small products down.
+Whole blocks run the rest in parallel too, and their results do not depend on the thread count.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
+from functools import cache
+from threading import Lock
+from typing import TypeVar
+
+from threadpoolctl import ThreadpoolController
+
+Block = TypeVar("Block")
+Result = TypeVar("Result")
+
+# With fewer blocks, waking the threads costs more than they save.
+_FEWEST_BLOCKS = 4
+
+_pool: ContextVar[ThreadPoolExecutor | None] = ContextVar("pool", default=None)
+# The BLAS thread count belongs to the whole process, so one caller at a time may change it.
+_borrowed = Lock()
+
+
+@contextmanager
+def block_threads() -> Iterator[None]:
+    """Inside, BLAS runs on one thread and `map_blocks` has the threads that it gave up."""
+    with ExitStack() as stack:
+        threads = max((library.num_threads for library in _blas().lib_controllers), default=1)
+        if threads > 1 and _borrowed.acquire(blocking=False):
+            stack.callback(_borrowed.release)
+            stack.enter_context(_blas().limit(limits=1))
+            stack.callback(_pool.reset, _pool.set(stack.enter_context(ThreadPoolExecutor(threads))))
+        yield
+
+
+def map_blocks(work: Callable[[Block], Result], blocks: Iterable[Block]) -> Iterator[Result]:
+    """`map`, in order, and in parallel inside `block_threads`."""
+    blocks, pool = list(blocks), _pool.get()
+    return pool.map(work, blocks) if pool and len(blocks) >= _FEWEST_BLOCKS else map(work, blocks)
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
