@@ -1,8 +1,13 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.base import clone
+from sklearn.model_selection import GridSearchCV
 
 import polysieve as ps
+from polysieve.learners.paper import LabelNoiseLearner
 from polysieve.polynomials.basis import fit_basis
 from polysieve.regression.hypothesis import fit_polynomial_threshold
 
@@ -87,3 +92,31 @@ def test_the_columns_of_dataframes_are_matched_by_name():
     X, reference, new = (pd.DataFrame(part, columns=["a", "b"]) for part in rows)
     learner = ps.BoundedContaminationLearner(degree=1).fit(X, X.a > 0, X_ref=reference[["b", "a"]])
     assert (learner.predict(new[["b", "a"]]) == (new.a > 0)).mean() > 0.95
+
+
+@pytest.mark.parametrize("learner", LEARNERS)
+def test_they_are_estimators(gaussians, learner):
+    X, X_ref, _ = gaussians
+    assert clone(learner(epsilon=0.05)).get_params()["epsilon"] == 0.05
+    search = GridSearchCV(learner(), {"degree": [1, 2]}, cv=2, error_score="raise")
+    search.fit(X[:400], X[:400, 0] * X[:400, 1] > 0, X_ref=X_ref)
+    assert search.best_params_ == {"degree": 2}
+
+
+@pytest.mark.parametrize("learner", LEARNERS)
+def test_fit_is_the_filter_and_then_plain_regression(gaussians, learner):
+    X, X_ref, X_test = gaussians[:, :1000]
+    X[:50] *= 1000
+    keep = learner().filter(X, X_ref).keep
+    steps = LabelNoiseLearner().fit(X[keep], truth(X)[keep], X_ref)
+    assert not keep[:50].any()
+    assert np.array_equal(learner().fit(X, truth(X), X_ref).predict(X_test), steps.predict(X_test))
+
+
+def test_a_failed_search_is_no_rejection(gaussians, monkeypatch):
+    X, X_ref, _ = gaussians
+    tester = ps.TolerantTesterLearner()
+    failed = replace(tester.filter(X, X_ref), certificate=None)
+    monkeypatch.setattr(tester, "filter", lambda X, X_ref: failed)
+    with pytest.raises(RuntimeError, match="without a certificate"):
+        tester.fit(X, truth(X), X_ref)

@@ -37,7 +37,7 @@ def test_budget_is_spent_and_never_exceeded(adversary, marginal, eta, Q, total, 
     assert bag(rows.X[rows.clean], rows.y[rows.clean]) <= bag(X, concept(X))
     assert abs(np.corrcoef(rows.clean, np.arange(total))[0, 1]) < 0.25
     assert np.isfinite(rows.X).all()
-    assert set(rows.y) == {-1, 1}
+    assert set(rows.y) <= {-1, 1}
     assert marginal != "cube" or set(rows.X.ravel()) == {-1, 1}
 
 
@@ -121,3 +121,17 @@ def test_a_misspelt_parameter_names_the_real_ones():
 def test_labels_must_be_signs():
     with pytest.raises(ValueError, match="±1"):
         contaminate(np.eye(2), np.array([0, 1]), "none", np.random.default_rng(0))
+
+
+@pytest.mark.parametrize("distance", [3, np.inf])
+def test_the_hidden_direction_has_ordinary_length_and_leans_on_the_concept(distance):
+    rng = np.random.default_rng(0)
+    X = rng.standard_normal((4000, 25))
+    concept = lambda X: np.where(X[:, 0] > 0, 1.0, -1.0)  # noqa: E731
+    rows = contaminate(X, concept(X), "hidden_direction", rng, 0.1, 1, concept, distance=distance)
+    poison = rows.X[~rows.clean]
+    centre = poison.mean(axis=0)
+    assert np.linalg.norm(poison, axis=1).mean() == pytest.approx(1.1 * 5, rel=0.15)
+    assert np.linalg.norm(centre) == pytest.approx(min(distance, 1.1 * 5), rel=0.2)
+    assert centre[0] / np.linalg.norm(centre) == pytest.approx(0.8, abs=0.1)
+    assert np.mean(rows.y[~rows.clean] != concept(poison)) > 0.95

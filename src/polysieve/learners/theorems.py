@@ -24,12 +24,14 @@ def bounded_arguments(rows: int, degree: int, epsilon: float, C: float = 1) -> F
     return FilterArguments(rows, 2 * degree, 2, accuracy)
 
 
-def heavy_arguments(rows: int, degree: int, epsilon: float, Q: float) -> FilterArguments:
-    """Theorem 4.4, with the clean count for m and the R = 6Q/ε that its proof needs."""
+def heavy_arguments(
+    rows: int, degree: int, epsilon: float, Q: float, R: float | None = None
+) -> FilterArguments:
+    """Theorem 4.4, with the clean count for m. R defaults to the 6Q/ε that its proof needs."""
     check_fraction("epsilon", epsilon)
     if not 1 <= Q < inf:
         raise ValueError(f"the contamination ratio Q must be finite and at least 1, not {Q}")
-    return FilterArguments(ceil(rows / Q), degree, 6 * Q / epsilon, epsilon / 3)
+    return FilterArguments(ceil(rows / Q), degree, 6 * Q / epsilon if R is None else R, epsilon / 3)
 
 
 def tester_arguments(rows: int, degree: int, epsilon: float, tau: float) -> FilterArguments:

@@ -27,6 +27,7 @@ ADVERSARIES: dict[str, Callable[..., Poison]] = {
     "flood": inliers.flood,
     "jittered_copies": inliers.jittered_copies,
     "decoy": inliers.decoy,
+    "hidden_direction": inliers.hidden_direction,
     "gradient": gradient.gradient,
 }
 

@@ -56,6 +56,20 @@ def circuit(X: np.ndarray, rng: np.random.Generator, depth: int = 3, size: int =
     return partial(_circuit_score, layers)
 
 
+def decision_tree(X: np.ndarray, rng: np.random.Generator, depth: int = 3) -> Score:
+    """A complete tree on single coordinates. On the cube it is a polynomial of that degree."""
+    _check_width(depth, X.shape[1])
+    return partial(_tree_score, rng.integers(X.shape[1], size=2**depth - 1), depth)
+
+
+def _tree_score(columns: np.ndarray, depth: int, X: np.ndarray) -> np.ndarray:
+    node = np.zeros(len(X), dtype=int)
+    for _ in range(depth):
+        true = X[np.arange(len(X)), columns[node]] > 0
+        node = 2 * node + 1 + true
+    return np.where(true, 1.0, -1.0)
+
+
 def _check_width(width: int, dimension: int) -> None:
     if not 1 <= width <= dimension:
         raise ValueError(f"width must lie between 1 and the dimension, {dimension}, not {width}.")

@@ -14,6 +14,7 @@ CONCEPTS: dict[str, Callable[..., Score]] = {
     "intersection": geometric.intersection,
     "halfspace_tree": geometric.halfspace_tree,
     "halfspace_function": geometric.halfspace_function,
+    "slab": geometric.slab,
     "ptf": geometric.ptf,
     "ball": geometric.ball,
     "ellipsoid": geometric.ellipsoid,
@@ -22,6 +23,7 @@ CONCEPTS: dict[str, Callable[..., Score]] = {
     "tribes": boolean.tribes,
     "monotone_dnf": boolean.monotone_dnf,
     "circuit": boolean.circuit,
+    "decision_tree": boolean.decision_tree,
 }
 
 LEAST_MINORITY_SHARE = 0.35

@@ -12,13 +12,14 @@ DATASETS = {name: f"{name}.csv.gz" for name in ("magic", "shuttle", "adult", "sp
 
 @dataclass(frozen=True)
 class Split:
-    """Three disjoint parts of a table. Labels are ±1, and the reference has none."""
+    """Three disjoint parts of a table. Labels are ±1; `y_ref` is for whoever is asked to label."""
 
     X: Table
     y: np.ndarray
     X_ref: Table
     X_test: Table
     y_test: np.ndarray
+    y_ref: np.ndarray
 
 
 def split_dataset(
@@ -44,4 +45,4 @@ def split_dataset(
         raise ValueError(f"Row counts must be at least 1, not {limits}.")
     rows = [part[:limit] for part, limit in zip(parts, limits, strict=True)]
     X, X_ref, X_test = (take(table, part) for part in rows)
-    return Split(X, y[rows[0]], X_ref, X_test, y[rows[2]])
+    return Split(X, y[rows[0]], X_ref, X_test, y[rows[2]], y[rows[1]])

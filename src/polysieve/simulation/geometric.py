@@ -41,6 +41,11 @@ def halfspace(X: np.ndarray, rng: np.random.Generator) -> Score:
     return intersection(X, rng, k=1)
 
 
+def slab(X: np.ndarray, rng: np.random.Generator) -> Score:
+    """The points between two parallel planes, on either side of the origin."""
+    return balanced(partial(_closeness, np.zeros(X.shape[1]), directions(1, X.shape[1], rng)), X)
+
+
 def polytope(X: np.ndarray, rng: np.random.Generator, facets: int = 16) -> Score:
     """A convex polytope whose facets have independent random normals."""
     return balanced(partial(_least_slack, directions(facets, X.shape[1], rng)), X)
@@ -95,9 +100,6 @@ def ellipsoid(X: np.ndarray, rng: np.random.Generator, offset: float = 1) -> Sco
     stretch = 2 ** rng.uniform(-1, 1, dimension)
     centre = offset * directions(1, dimension, rng)[:, 0]
     return balanced(partial(_closeness, centre, axes * stretch), X)
-
-
-# Scores are partial applications of these, and not closures, so that concepts can be pickled.
 
 
 def _shifted(score: Score, threshold: float, X: np.ndarray) -> np.ndarray:

@@ -23,11 +23,16 @@ def _margin(concept: Concept, X: np.ndarray) -> np.ndarray:
     return np.abs(concept.score(X))
 
 
+def _nearness(X: np.ndarray) -> np.ndarray:
+    return -np.linalg.norm(X, axis=1)
+
+
 # Each entry ranks points, and the lowest are flipped.
 NOISES: dict[str, Callable[[Concept, np.ndarray, np.random.Generator], Score]] = {
     "random": lambda concept, X, rng: _indifferent,
     "boundary": lambda concept, X, rng: partial(_margin, concept),
     "region": lambda concept, X, rng: halfspace(X, rng),
+    "tail": lambda concept, X, rng: _nearness,
 }
 
 

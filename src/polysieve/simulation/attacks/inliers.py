@@ -4,6 +4,8 @@ import numpy as np
 
 from polysieve.simulation.attacks.view import Poison, View
 
+LEAST_SPREAD = 0.1
+
 
 def cluster(view: View, clusters: int = 1, spread: float = 0.5, scale: float = 1) -> Poison:
     """False labels in Gaussian clumps around clean rows, moved outwards by the factor ``scale``."""
@@ -49,3 +51,38 @@ def decoy(view: View, mass: float = 0.25, lies: float = 0.9, spread: float = 0.1
     # Removals fall outside the region, or the lies would win there unaided.
     elsewhere = view.rng.permutation(np.setdiff1d(order, region))
     return Poison(poison.X, labels, victims=np.concatenate([elsewhere, region]))
+
+
+def hidden_direction(
+    view: View, norm: float = 1.1, alignment: float = 0.8, distance: float = np.inf
+) -> Poison:
+    """False labels in rows of ordinary length, ``norm``·√d, that all lean the same way.
+
+    That way has cosine ``alignment`` with the concept's main axis. Rows lie ``distance`` along it,
+    and the rest of their length is noise. By default none is left, and the cluster is tight.
+    """
+    if not 0 <= alignment <= 1:
+        raise ValueError(f"alignment is a cosine from 0 to 1, not {alignment}.")
+    axis, aside = _main_axis(view), view.direction()
+    aside -= (aside @ axis) * axis
+    way = alignment * axis + np.sqrt(1 - alignment**2) * aside / (np.linalg.norm(aside) or 1)
+    length = norm * np.sqrt(len(way))
+    along = min(distance, length)
+    noise = view.rng.standard_normal((view.count, len(way)))
+    noise -= np.outer(noise @ way, way)
+    spread = max(np.sqrt((length**2 - along**2) / len(way)), LEAST_SPREAD)
+    X = view.latent.decode(along * way + spread * noise)
+    label = -1.0 if view.true_labels(X).mean() >= 0 else 1.0
+    # The rows that would contradict the cluster most loudly go first.
+    victims = np.lexsort((-view.scores @ way, view.y == label))
+    return Poison(X, np.full(view.count, label), victims)
+
+
+def _main_axis(view: View) -> np.ndarray:
+    """The direction whose first or second Hermite polynomial says most about the labels."""
+    Z, weight = view.scores, (view.y - view.y.mean()) / len(view.y)
+    linear = weight @ Z
+    strengths, axes = np.linalg.eigh((Z.T * weight) @ Z / np.sqrt(2))
+    top = np.argmax(np.abs(strengths))
+    size = np.linalg.norm(linear)
+    return linear / size if size > abs(strengths[top]) else axes[:, top]
