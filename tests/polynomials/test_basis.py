@@ -8,7 +8,7 @@ from polysieve.polynomials import design as design_module
 from polysieve.polynomials.basis import Basis, feature_count, fit_basis, standard_basis
 from polysieve.polynomials.design import Design
 from polysieve.polynomials.rows import StoredRows
-from polysieve.polynomials.whitening import whiten
+from polysieve.polynomials.whitening import independent_columns, whiten
 
 
 def quadrature(family):
@@ -82,3 +82,12 @@ def test_whitening_finds_the_rank_and_gives_identity_moments(rows, smallest):
     np.testing.assert_allclose(white.T @ white / rows, np.eye(rank), atol=1e-6)
     assert whitening.null.shape[1] == 15 - rank
     np.testing.assert_allclose(A @ whitening.null, 0, atol=1e-10)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_independent_columns_are_those_that_raise_the_rank_in_turn(seed):
+    rng = np.random.default_rng(seed)
+    A = rng.normal(size=(40, 6)) @ (rng.integers(1, 4, (6, 12)) * (rng.random((6, 12)) < 0.25))
+    ranks = [np.linalg.matrix_rank(A[:, : k + 1]) for k in range(12)]
+    A *= 10.0 ** rng.integers(-9, 9, 12)
+    assert np.array_equal(independent_columns(A.T @ A), np.diff(ranks, prepend=0) > 0)

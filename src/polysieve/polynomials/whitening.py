@@ -27,14 +27,11 @@ class Whitening:
 
 def whiten(matrix: Rows) -> Whitening:
     gram = matrix.gram()
-    norm = np.sqrt(np.diag(gram))
-    norm[norm == 0] = 1
-    gram /= norm
-    gram /= norm[:, None]
-    transform, null = _by_cholesky(gram)
+    norm = _normalise(gram)
+    transform, null = _by_cholesky(gram, _GRAM_RESOLUTION)
     if null.size:
         probe = null / norm[:, None]
-        leftover = sum(np.square(block @ probe).sum(axis=0) for _, block in matrix.blocks())
+        leftover = sum(matrix.map_blocks(lambda _, block: np.square(block @ probe).sum(axis=0)))
         if np.max(leftover) > _NULL**2:
             transform, null = _by_qr(matrix, norm)
     scale = norm / np.sqrt(matrix.rows)
@@ -42,10 +39,34 @@ def whiten(matrix: Rows) -> Whitening:
     return Whitening(transform, null / scale[:, None], scale)
 
 
-def _by_cholesky(gram: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def independent_columns(gram: np.ndarray, tolerance: float = _GRAM_RESOLUTION) -> np.ndarray:
+    """A mask of the earliest columns that explain all but `tolerance` of each other's square."""
+    gram = gram.astype(float)
+    _normalise(gram)
+    relations = np.linalg.qr(_by_cholesky(gram, tolerance)[1])[0]
+    independent = np.ones(len(gram), dtype=bool)
+    # Each relation costs the last column that takes part in it.
+    for column in reversed(range(len(gram))):
+        part = relations[column]
+        if (square := part @ part) > 100 * tolerance:
+            independent[column] = False
+            relations = relations - np.outer(relations @ part, part / square)
+    return independent
+
+
+def _normalise(gram: np.ndarray) -> np.ndarray:
+    """Scales the columns to norm 1, in place, and returns the norms that they had."""
+    norm = np.sqrt(np.diag(gram))
+    norm[norm == 0] = 1
+    gram /= norm
+    gram /= norm[:, None]
+    return norm
+
+
+def _by_cholesky(gram: np.ndarray, tolerance: float) -> tuple[np.ndarray, np.ndarray]:
     """Right when the directions that it cannot resolve are exact dependencies."""
     size = len(gram)
-    factor, pivots, rank, _ = lapack.dpstrf(gram.T, tol=_GRAM_RESOLUTION, overwrite_a=True)
+    factor, pivots, rank, _ = lapack.dpstrf(gram.T, tol=tolerance, overwrite_a=True)
     kept, dropped = pivots[:rank] - 1, pivots[rank:] - 1
     transform, null = np.zeros((size, rank)), np.zeros((size, size - rank))
     if rank:
