@@ -77,6 +77,24 @@ def test_the_gap_of_a_rough_fit_still_bounds_its_excess(kind):
     assert rough.objective - rough.gap <= exact.objective * (1 + 1e-12)
 
 
+@pytest.mark.parametrize("kind", KINDS)
+def test_leaving_light_rows_out_of_the_gram_matrix_changes_no_optimum(monkeypatch, kind):
+    A, y, weight = problem(kind, 1200, seed=2)
+    monkeypatch.setattr(interior_point, "_WIDE", 0)
+    fit = ps.l1_regression(A, y, weight)
+    assert fit.objective == pytest.approx(oracle(A, y, weight), rel=1e-6, abs=1e-6)
+
+
+@pytest.mark.parametrize("smallest", [1, 1e-1, 1e-3, 1e-5, 1e-8])
+def test_the_dual_proves_the_optimum_however_the_columns_are_mixed(smallest):
+    A, y, weight = problem("weighted", 3000, seed=0)
+    left, right = np.linalg.qr(np.random.default_rng(0).normal(size=(2, 15, 15)))[0]
+    fit = ps.l1_regression(A @ (left * np.geomspace(1, smallest, 15)) @ right, y, weight)
+    assert np.abs(fit.dual).max() <= 1
+    np.testing.assert_allclose((weight * fit.dual) @ A / len(y), 0, atol=1e-8)
+    assert (weight * fit.dual) @ y == pytest.approx(fit.objective, rel=1e-7)
+
+
 def test_a_constant_optimum_on_a_tall_table_is_settled_by_the_working_set():
     X, y = make_classification(
         100_000, 11, n_informative=6, n_redundant=0, weights=[0.85], random_state=0

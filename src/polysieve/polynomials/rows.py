@@ -25,7 +25,7 @@ class Rows(ABC):
 
     @abstractmethod
     def take(self, index: slice | np.ndarray) -> np.ndarray:
-        """A[index], which the caller must not change."""
+        """A[index]. The caller must not change a slice."""
 
     @abstractmethod
     def values(self, coef: np.ndarray) -> np.ndarray:
@@ -39,7 +39,7 @@ class Rows(ABC):
         return ((part, self.take(part)) for part in row_slices(self.rows, self.size))
 
     def map_blocks(self, work: Callable[[slice, np.ndarray], Result]) -> Iterator[Result]:
-        """The work's result on each block and its place, in order."""
+        """The work's result on each block's place and rows, in order."""
         parts = row_slices(self.rows, self.size)
         return map_blocks(lambda part: work(part, self.take(part)), parts)
 
@@ -51,10 +51,24 @@ class Rows(ABC):
                 block = block * np.sqrt(weight[part, None], dtype=block.dtype)
             return block.T @ block
 
-        gram = np.zeros((self.size, self.size))
-        for share in self.map_blocks(of_block):
-            gram += share
-        return gram
+        return _total(self.map_blocks(of_block))
+
+    def gram_of(self, index: np.ndarray, weight: np.ndarray) -> np.ndarray:
+        """The same for some of the rows, with one weight for each of those."""
+
+        def of_block(part: slice) -> np.ndarray:
+            block = self.take(index[part])
+            block *= np.sqrt(weight[part, None], dtype=block.dtype)
+            return block.T @ block
+
+        return _total(map_blocks(of_block, row_slices(len(index) or 1, self.size)))
+
+
+def _total(shares: Iterator[np.ndarray]) -> np.ndarray:
+    total = next(shares).astype(float, copy=False)
+    for share in shares:
+        total += share
+    return total
 
 
 class StoredRows(Rows):
@@ -63,20 +77,23 @@ class StoredRows(Rows):
     def __init__(self, matrix: np.ndarray) -> None:
         self.matrix = matrix
         self.rows, self.size = matrix.shape
+        # A product with a vector is so quick that only large parts are worth a thread.
+        self._parts = list(row_slices(self.rows, self.size // 8))
 
     def take(self, index: slice | np.ndarray) -> np.ndarray:
         return self.matrix[index]
 
     def values(self, coef: np.ndarray) -> np.ndarray:
-        return self.matrix @ coef.astype(self.matrix.dtype, copy=False)
+        coef = coef.astype(self.matrix.dtype, copy=False)
+        if len(self._parts) == 1:
+            return self.matrix @ coef
+        return np.concatenate(list(map_blocks(lambda part: self.matrix[part] @ coef, self._parts)))
 
     def moments(self, weight: np.ndarray) -> np.ndarray:
-        return weight.astype(self.matrix.dtype, copy=False) @ self.matrix
-
-    def gram(self, weight: np.ndarray | None = None) -> np.ndarray:
-        if weight is None:
-            return (self.matrix.T @ self.matrix).astype(float, copy=False)
-        return super().gram(weight)
+        weight = weight.astype(self.matrix.dtype, copy=False)
+        if len(self._parts) == 1:
+            return weight @ self.matrix
+        return _total(map_blocks(lambda part: weight[part] @ self.matrix[part], self._parts))
 
 
 class ScaledRows(Rows):

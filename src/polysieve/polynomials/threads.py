@@ -17,9 +17,6 @@ from threadpoolctl import ThreadpoolController
 Block = TypeVar("Block")
 Result = TypeVar("Result")
 
-# With fewer blocks, waking the threads costs more than they save.
-_FEWEST_BLOCKS = 4
-
 _pool: ContextVar[ThreadPoolExecutor | None] = ContextVar("pool", default=None)
 # The BLAS thread count belongs to the whole process, so one caller at a time may change it.
 _borrowed = Lock()
@@ -40,7 +37,7 @@ def block_threads() -> Iterator[None]:
 def map_blocks(work: Callable[[Block], Result], blocks: Iterable[Block]) -> Iterator[Result]:
     """`map`, in order, and in parallel inside `block_threads`."""
     blocks, pool = list(blocks), _pool.get()
-    return pool.map(work, blocks) if pool and len(blocks) >= _FEWEST_BLOCKS else map(work, blocks)
+    return pool.map(work, blocks) if pool and len(blocks) > 1 else map(work, blocks)
 
 
 @cache

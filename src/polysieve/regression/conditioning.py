@@ -7,6 +7,12 @@ from polysieve.polynomials.rows import STORED_ENTRIES, MappedRows, Rows, StoredR
 from polysieve.polynomials.whitening import whiten
 from polysieve.regression.cholesky import Cholesky
 
+# Least eigenvalues, with unit columns. Above the first, a row's norm shows its leverage; above
+# the second, single precision resolves the Gram matrix; above the third, it resolves the rows.
+_NEARLY_ORTHOGONAL = 0.02
+_GRAM_RESOLVED = 1e-4
+_ROWS_RESOLVED = 1e-10
+
 
 class Conditioned:
     """`rows` has full rank, `guide` approximates it, and `norms` are its rows' sizes, mean 1."""
@@ -16,43 +22,61 @@ class Conditioned:
         with np.errstate(all="ignore"):
             self.guide = single_precision(original)
             self.gram = self.guide.gram()
-            self.factor = _factor_if_well_conditioned(self.gram)
-        if self.factor is None:
-            self.transform = whiten(original).transform
-            self.rows = MappedRows(original, self.transform)
-            if self.rows.rows * self.rows.size <= STORED_ENTRIES:
-                self.rows = StoredRows(self.rows.take(slice(None)))
-            self.guide = single_precision(self.rows)
-            self.gram = np.eye(self.rows.size) * self.rows.rows
+        self.factor, least = _factor(self.gram)
+        if least < _NEARLY_ORTHOGONAL:
+            self._whiten(original, least)
 
-        inverse_squares = (1 / np.diag(self.gram)).astype(np.float32)
-        squares = [np.square(block) @ inverse_squares for _, block in self.guide.blocks()]
-        norms = np.sqrt(np.concatenate(squares))
+        inverse_squares = (1 / self.gram.diagonal()).astype(np.float32)
+        squares = self.guide.map_blocks(lambda _, block: np.square(block) @ inverse_squares)
+        norms = np.sqrt(np.concatenate(list(squares)))
         self.norms = np.maximum(norms / (norms.mean() or 1), 1e-6)
 
-    def least_squares(self, y: np.ndarray) -> np.ndarray:
-        moments = self.rows.moments(y)
+    def solve_gram(self, moments: np.ndarray) -> np.ndarray:
         return self.factor.solve(moments) if self.factor else moments / self.rows.rows
 
     def original_coef(self, coef: np.ndarray) -> np.ndarray:
         return coef if self.transform is None else self.transform @ coef
 
+    def stored_rows(self) -> Rows:
+        """`rows`, multiplied out if that fits."""
+        if isinstance(self.rows, MappedRows) and self.rows.rows * self.rows.size <= STORED_ENTRIES:
+            return _copied(self.rows, np.float64)
+        return self.rows
+
+    def _whiten(self, original: Rows, least: float) -> None:
+        rows = original.rows
+        if self.factor and least > _GRAM_RESOLVED:
+            transform = np.sqrt(rows) * np.tril(lapack.dtrtri(self.factor.lower, lower=True)[0]).T
+        else:
+            whitening = whiten(original)
+            transform = whitening.transform
+            stretch = np.square(transform * whitening.scale[:, None]).sum()
+            least = 1 / stretch if self.factor else 0
+        self.transform, self.rows = transform, MappedRows(original, transform)
+        if least > _ROWS_RESOLVED and self.guide is not original:
+            self.guide = single_precision(MappedRows(self.guide, transform.astype(np.float32)))
+        else:
+            self.rows = self.stored_rows()
+            self.guide = single_precision(self.rows)
+        self.factor, self.gram = None, np.eye(self.rows.size) * rows
+
 
 def single_precision(rows: Rows) -> Rows:
     """A stored single-precision copy, or `rows` itself where a copy would be large."""
-    if rows.rows * rows.size > 2 * STORED_ENTRIES:
-        return rows
-    matrix = np.empty((rows.rows, rows.size), np.float32)
-    for part, block in rows.blocks():
-        matrix[part] = block
+    return rows if rows.rows * rows.size > 2 * STORED_ENTRIES else _copied(rows, np.float32)
+
+
+def _copied(rows: Rows, precision: type) -> StoredRows:
+    matrix: np.ndarray = np.empty((rows.rows, rows.size), precision)
+    list(rows.map_blocks(matrix.__setitem__))
     return StoredRows(matrix)
 
 
-def _factor_if_well_conditioned(gram: np.ndarray) -> Cholesky | None:
-    norm = np.sqrt(np.diag(gram))
+def _factor(gram: np.ndarray) -> tuple[Cholesky | None, float]:
+    """With an estimate of the least eigenvalue; none if a column is out of single range."""
+    norm = np.sqrt(gram.diagonal())
     if not ((norm > 1e-6) & (norm < 1e10)).all():
-        return None
+        return None, 0
     factor = Cholesky(gram.copy())
-    # With unit columns this estimates the least eigenvalue, from below.
-    least = lapack.dpocon(factor.upper / norm, 1.0)[0]
-    return factor if factor.ridge < 1e-9 and least > 1e-4 else None
+    least = lapack.dpocon(factor.lower / norm[:, None], 1.0, uplo="L")[0]
+    return factor, least if factor.ridge < 1e-9 else 0

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from polysieve.polynomials.rows import Rows, ScaledRows, StoredRows
 from polysieve.polynomials.samples import as_sample, as_vector, as_weight, check_fraction
+from polysieve.polynomials.threads import block_threads
 from polysieve.regression.conditioning import Conditioned
 from polysieve.regression.working_set import solve
 
@@ -29,6 +30,7 @@ class L1Fit:
     dual: np.ndarray
 
 
+@block_threads()
 def l1_regression(
     A: ArrayLike | Rows,
     y: ArrayLike,
@@ -72,15 +74,19 @@ def _fit(
     matrix: Conditioned, y: np.ndarray, tolerance: float
 ) -> tuple[np.ndarray, np.ndarray, int]:
     """Coefficients, a feasible dual and the iteration count."""
-    coef = matrix.least_squares(y)
+    size = np.abs(y).mean()
+    coef = size * matrix.solve_gram(matrix.guide.moments(y / size))
     residual = y - matrix.rows.values(coef)
-    unit, noise = np.abs(residual).mean(), _ROUNDING * np.abs(y).sum()
+    if np.abs(residual).mean() < 0.05 * size:  # Much of so small a residual may be rounding.
+        coef += matrix.solve_gram(matrix.rows.moments(residual))
+        residual = y - matrix.rows.values(coef)
+    unit, noise = np.abs(residual).mean(), _ROUNDING * size * len(y)
     if not matrix.rows.size:  # A is zero, so every dual is feasible.
         return matrix.original_coef(coef), np.sign(y), 0
     if unit * len(y) <= noise:  # The fit is exact already.
         return matrix.original_coef(coef), np.zeros(len(y)), 0
     solution = solve(matrix, residual / unit, tolerance, noise / unit)
     # The gap is a proof only for a dual that is feasible, whatever the solver achieved.
-    dual = solution.dual - matrix.rows.values(matrix.least_squares(solution.dual))
+    dual = solution.dual - matrix.guide.values(matrix.solve_gram(solution.drift))
     dual /= max(1, np.abs(dual).max())
     return matrix.original_coef(coef + unit * solution.coef), dual, solution.iterations

@@ -20,7 +20,9 @@ _BUDGET = 10
 def solve(matrix: Conditioned, y: np.ndarray, tolerance: float, noise: float) -> Solution:
     """Minimise Σ|y - A @ coef| to a gap of `tolerance` times the objective, plus `noise`."""
     rows, size = matrix.rows.rows, matrix.rows.size
-    zone_size = int(max(2.5 * size, np.sqrt(rows * size) / 2, 100))
+    # Rows of unequal leverage pin the fit down less evenly, so more of them stay in doubt.
+    spread = 1 + 0.7 * min(matrix.norms.std(), 1)
+    zone_size = int(spread * max(2.5 * size, np.sqrt(rows * size) / 2, 100))
     drift = tolerance * np.sqrt(np.diag(matrix.gram) * rows) / size
     most_rows = max(STORED_ENTRIES // size, 2 * zone_size)
     iterations, budget = 0, _BUDGET * rows
@@ -31,7 +33,7 @@ def solve(matrix: Conditioned, y: np.ndarray, tolerance: float, noise: float) ->
         allowed_gap = tolerance * np.abs(fit.residual).sum() + noise
         active = _least_settled(fit, 2 * zone_size, rng)
         while budget > 0 and (room := int(active.sum())) <= most_rows:
-            solution, excess = _solve_on(matrix, fit, active, Accuracy(allowed_gap / 2, drift))
+            solution, excess = _solve_on(matrix, y, fit, active, Accuracy(allowed_gap / 2, drift))
             iterations += solution.iterations
             budget -= solution.iterations * room
             if solution.converged and excess.sum() <= allowed_gap / 2:
@@ -48,7 +50,9 @@ def solve(matrix: Conditioned, y: np.ndarray, tolerance: float, noise: float) ->
 
     barrier = matrix.norms.astype(float) * np.abs(y).mean()
     accuracy = Accuracy(tolerance * np.abs(y).sum() / 10 + noise, drift)
-    solution = interior_point(matrix.rows, matrix.guide, y, barrier, accuracy, patience=100)
+    solution = interior_point(
+        matrix.stored_rows(), matrix.guide, y, barrier, accuracy, patience=100
+    )
     return replace(solution, iterations=iterations + solution.iterations)
 
 
@@ -63,18 +67,19 @@ def _least_settled(fit: SmoothFit, count: int, rng: np.random.Generator) -> np.n
 
 
 def _solve_on(
-    matrix: Conditioned, fit: SmoothFit, active: np.ndarray, accuracy: Accuracy
+    matrix: Conditioned, y: np.ndarray, fit: SmoothFit, active: np.ndarray, accuracy: Accuracy
 ) -> tuple[Solution, np.ndarray]:
     """The reduced problem's solution, and by how much it understates each other row's loss."""
     index, frozen = np.flatnonzero(active), np.where(active, 0, fit.dual)
     rows = StoredRows(np.vstack([matrix.rows.take(index), matrix.rows.moments(frozen)]))
-    y = np.append(fit.residual[index], frozen @ fit.residual)
+    target = np.append(y[index], frozen @ y) - rows.values(fit.coef)
     barrier = 0.3 * np.append(fit.width[index], fit.width.mean())
-    reduced = interior_point(rows, single_precision(rows), y, barrier, accuracy, patience=6)
+    reduced = interior_point(rows, single_precision(rows), target, barrier, accuracy, patience=4)
 
-    residual = fit.residual - matrix.rows.values(reduced.coef)
+    coef = fit.coef + reduced.coef
+    residual = y - matrix.rows.values(coef)
     excess = np.abs(residual) - frozen * residual
     excess[index] = 0
     dual = frozen * reduced.dual[-1]
     dual[index] = reduced.dual[:-1]
-    return replace(reduced, coef=fit.coef + reduced.coef, dual=dual), excess
+    return replace(reduced, coef=coef, dual=dual), excess
