@@ -6,9 +6,11 @@ import pandas as pd
 import pytest
 from scipy import sparse, stats
 
+from polysieve.encoding.alignment import match_reference
+from polysieve.encoding.categories import frequent_levels
 from polysieve.encoding.encoder import TableEncoder
-from polysieve.encoding.kinds import column_kind
-from polysieve.encoding.table import MAX_COLUMNS, MAX_ROWS, dense, match_reference
+from polysieve.encoding.frames import infer_schema
+from polysieve.encoding.table import MAX_COLUMNS, MAX_ROWS, dense
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -55,7 +57,8 @@ def test_a_row_encodes_alike_alone_in_a_batch_and_after_saving(make):
 
 
 def test_light_tails_are_standardised_and_heavy_ones_become_normal_scores():
-    encoded = TableEncoder().fit(reference := mixed(3000, 0)).transform(reference)
+    encoder = TableEncoder().fit(reference := mixed(3000, 0))
+    encoded = encoder.transform(reference)[:, [*map(encoder.sources_.index, ["size", "income"])]]
     np.testing.assert_allclose(encoded[:, 0], stats.zscore(reference["size"]), atol=1e-9)
     scores = stats.norm.ppf((stats.rankdata(reference["income"]) - 0.5) / 3000)
     assert np.abs(encoded[:, 1] - scores).max() < 0.3
@@ -134,7 +137,7 @@ def test_clean_rows_are_not_unfamiliar_where_rare_values_are_common():
 def test_clean_rows_have_rare_categories_no_more_often_than_the_reference(levels):
     codes = np.random.default_rng(0).integers(0, levels, 6000)
     X = pd.DataFrame({"town": [f"town{code}" for code in codes]})
-    known = column_kind("town", X["town"][:3000]).levels
+    known = frequent_levels(X["town"][:3000].astype("category"))
     rare = ~X["town"].isin(known).to_numpy()
     assert rare[3000:].sum() < 1.1 * rare[:3000].sum() + 15
     assert len(known) == levels or levels > 300
@@ -188,7 +191,7 @@ DAYS = pd.Series(pd.date_range("2020-01-01", periods=300, freq="7h"))
     ],
 )
 def test_columns_that_are_no_features(name, values, reason):
-    assert column_kind(name, pd.Series(values)).unused == reason
+    assert infer_schema(pd.DataFrame({name: values}), {}).columns[0].unused == reason
 
 
 def test_columns_are_matched_by_name():

@@ -8,13 +8,14 @@ import openpyxl
 import pandas as pd
 import pytest
 
+from polysieve.encoding.categories import read_categories
+from polysieve.encoding.kinds import inspect_column
+from polysieve.encoding.numerals import read_numbers
 from polysieve.tabular import options
 from polysieve.tabular.csv_writer import text_column, write_csv
 from polysieve.tabular.labels import read_labels
-from polysieve.tabular.numerals import NumberReader
 from polysieve.tabular.options import ReadOptions
 from polysieve.tabular.reading import find_columns, read_table
-from polysieve.tabular.schema import inspect_column, read_categories
 
 NAN = float("nan")
 
@@ -102,7 +103,7 @@ def test_a_damaged_file_is_named(tmp_path, name):
 )
 def test_numbers(read, written, values, given):
     table = read("x;k\n" + "".join(f"{cell};k\n" for cell in written))
-    found = NumberReader(table, ReadOptions(**given)).read(0)
+    found = read_numbers(table.cells(ReadOptions(**given)), 0)
     np.testing.assert_array_equal(found.values, values)
     assert len(found.odd) == 0
 
@@ -110,11 +111,11 @@ def test_numbers(read, written, values, given):
 @pytest.mark.parametrize("text", ["x;y\n12;1\n1.234;2\n", 'x,y\n12,1\n"1,234",2\n'])
 def test_a_doubtful_mark_is_not_guessed(read, text):
     with pytest.raises(ValueError, match=r"line 3, column 'x': '1.234'.*--decimal"):
-        NumberReader(read(text), ReadOptions()).read(0)
+        read_numbers(read(text).cells(), 0)
 
 
 def test_another_column_settles_the_mark(read):
-    assert NumberReader(read("x;y\n1.234;0,5\n"), ReadOptions()).read(0).values == [1234]
+    assert read_numbers(read("x;y\n1.234;0,5\n").cells(), 0).values == [1234]
 
 
 @pytest.mark.parametrize(
@@ -127,15 +128,22 @@ def test_another_column_settles_the_mark(read):
 )
 def test_a_mixed_column_is_numeric_only_if_its_words_are_slips(read, written, numeric):
     table = read("x\n" + "\n".join(written))
-    assert (
-        inspect_column(NumberReader(table, ReadOptions()), 0, False).spellings is None
-    ) == numeric
+    assert (inspect_column(table.cells(), 0).spellings is None) == numeric
 
 
 def test_categories_take_the_references_spelling():
     written = text_column([" PRIVATE. ", "cafe\u0301", "it’s", "m", "M", "2.0", "?", "new"])
     found = read_categories(written, ["Private", "café", "it's", "M", "m", "2"], ())
-    assert found.to_pylist() == ["Private", "café", "it's", "m", "M", "2", None, "new"]
+    assert found.add_categories("").fillna("").tolist() == [
+        "Private",
+        "café",
+        "it's",
+        "m",
+        "M",
+        "2",
+        "",
+        "new",
+    ]
 
 
 @pytest.mark.parametrize(

@@ -1,64 +1,97 @@
-"""What a cell holds: a number, a word or nothing. No cell's reading depends on another's."""
+"""A table before its cells have a meaning. A file and a DataFrame both take this form."""
 
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Self
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
-_GAPS = ["", "?", "na", "n/a", "#n/a", "nan", "null", "none", "<na>", "nat"]
-_TRUTH = {"true": "1", "false": "0"}
-
-
-class Cells(NamedTuple):
-    """A column's distinct values, read once each. The last one stands for a missing cell."""
-
-    codes: np.ndarray  # per row, an index into the other fields
-    text: pd.Series  # stripped; empty for a gap
-    number: np.ndarray  # NaN for a gap or a word
-
-    @property
-    def is_word(self) -> np.ndarray:
-        return np.isnan(self.number) & (self.text != "").to_numpy()
-
-    @property
-    def levels(self) -> np.ndarray:
-        """Category names, with 1, 1.0 and "1" spelled alike."""
-        levels = self.text.to_numpy(dtype=object, copy=True)
-        numeric = ~np.isnan(self.number)
-        levels[numeric] = [f"{value:.17g}" for value in self.number[numeric]]
-        return levels
+from polysieve.encoding.spelling import shorten
 
 
-def holds_numbers(column: pd.Series) -> bool:
-    return column.dtype.kind in "biufm"
+@dataclass
+class Cells:
+    """Named columns of text, numbers or times. A dictionary column holds declared categories."""
+
+    source: str  # a file's path, or "The input"
+    names: Sequence[str]
+    columns: Sequence[pa.ChunkedArray]
+    locate: Callable[[int], str]  # where a row is, in the user's terms: "line 12"
+    from_file: bool = False
+    separator: str | None = None
+    decimal: str | None = None  # the decimal mark, if the user named it
+    missing: Sequence[str] = ()  # the user's own marks for a gap
+    # What the columns have shown so far of how this table writes its numbers.
+    evidence: dict[str, str | None] = field(default_factory=dict, init=False, repr=False)
+
+    @classmethod
+    def of(cls, frame: pd.DataFrame, names: Sequence[str], role: str) -> Self:
+        columns = [arrow_column(column) for _, column in frame.items()]
+        return cls(f"The {role}", names, columns, lambda row: f"row {frame.index[row]}")
+
+    def __len__(self) -> int:
+        return len(self.columns[0])
+
+    def cell(self, row: int, column: int) -> str:
+        """The start of a message about one cell."""
+        value = shorten(str(self.columns[column][row].as_py()))
+        return f"{self.source}, {self.locate(row)}, column {self.names[column]!r}: {value!r}"
+
+    def advice(self, for_command: str, for_python: str) -> str:
+        return for_command if self.from_file else for_python
 
 
-def read_cells(column: pd.Series) -> Cells:
-    if column.dtype.kind == "c":
+def as_text(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    return pc.fill_null(cells.cast(pa.string()), "")
+
+
+def distinct_text(cells: pa.ChunkedArray) -> tuple[np.ndarray, pa.Array]:
+    """Each row's position among the column's different values, and those values as text."""
+    if not pa.types.is_dictionary(cells.type):
+        cells = cells.dictionary_encode()
+    coded = cells.combine_chunks()
+    values = as_text(coded.dictionary)
+    if not coded.null_count:
+        return coded.indices.to_numpy(), values
+    codes = pc.fill_null(coded.indices.cast(pa.int32()), len(values)).to_numpy()
+    return codes, pa.concat_arrays([values, pa.array([""])])
+
+
+def arrow_column(column: pd.Series) -> pa.ChunkedArray:
+    """A pandas column as numbers, times, declared categories or, failing those, text."""
+    kind = column.dtype.kind
+    if kind == "c":
         raise ValueError(f"Complex data not supported: split column {column.name!r} in two.")
+    if isinstance(column.dtype, pd.SparseDtype):
+        return arrow_column(column.sparse.to_dense())
+    if isinstance(column.dtype, pd.PeriodDtype):
+        return arrow_column(column.dt.to_timestamp())
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        codes, names = column.cat.codes.to_numpy(), column.cat.categories.astype(str).tolist()
+        array = pa.DictionaryArray.from_arrays(
+            pa.array(codes, mask=codes < 0), pa.array(names, pa.string())
+        )
+    elif kind in "fm":
+        numbers = column.dt.total_seconds() if kind == "m" else column
+        array = pa.array(numbers.to_numpy(np.float64, na_value=np.nan), from_pandas=True)
+    elif kind in "biuM":
+        array = pa.array(column)
+    else:
+        array = _text(column)
+    return array if isinstance(array, pa.ChunkedArray) else pa.chunked_array([array])
+
+
+def _text(column: pd.Series) -> pa.Array | pa.ChunkedArray:
+    if pd.api.types.infer_dtype(column) in ("string", "empty"):
+        return pa.array(column, from_pandas=True).cast(pa.string())
     try:
-        codes, values = pd.factorize(column)
+        codes, values = pd.factorize(column.astype(object))
     except TypeError:
         raise ValueError(
             f"Column {column.name!r} holds lists or other containers. Each cell must be a "
             "string or a number: spread them over columns."
         ) from None
-    text = pd.Series([*values.astype(str).tolist(), ""], dtype="string").str.strip()
-    folded = text.str.lower()
-    gap = folded.isin(_GAPS)
-    number = pd.to_numeric(folded.mask(gap).replace(_TRUTH), errors="coerce")
-    return Cells(
-        np.where(codes < 0, len(values), codes),
-        text.mask(gap, ""),
-        number.to_numpy(np.float64, na_value=np.nan),
-    )
-
-
-def read_numbers(column: pd.Series) -> tuple[np.ndarray, np.ndarray]:
-    """The column as floats, NaN for gaps and words, and the positions of the words."""
-    if column.dtype.kind == "m":
-        column = column.dt.total_seconds()
-    if holds_numbers(column):
-        return column.to_numpy(np.float64, na_value=np.nan), np.empty(0, dtype=int)
-    cells = read_cells(column)
-    return cells.number[cells.codes], np.flatnonzero(cells.is_word[cells.codes])
+    return pa.array([*map(str, values)], pa.string()).take(pa.array(codes, mask=codes < 0))

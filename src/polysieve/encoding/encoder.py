@@ -1,18 +1,23 @@
 """Turn a user's table into bounded numbers, by rules fitted to the reference alone."""
 
+import json
 from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
+from dataclasses import asdict, replace
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from polysieve.encoding.cells import read_cells, read_numbers
-from polysieve.encoding.kinds import IDENTIFIER
+from polysieve.encoding.alignment import align
+from polysieve.encoding.frames import infer_schema, read_frame
+from polysieve.encoding.kinds import IDENTIFIER, INSPECTED_ROWS, ON_REQUEST, Column
 from polysieve.encoding.layout import Layout
 from polysieve.encoding.narrow import NarrowEncoding
+from polysieve.encoding.ordering import content_order
 from polysieve.encoding.rarity import fair_threshold, small_thresholds
+from polysieve.encoding.schema import Schema
 from polysieve.encoding.state import flatten, prefixed, restore, section
 from polysieve.encoding.table import (
     MAX_CELLS,
@@ -20,6 +25,7 @@ from polysieve.encoding.table import (
     Table,
     as_table,
     dense,
+    has_names,
     sample_rows,
     take_rows,
 )
@@ -29,12 +35,11 @@ from polysieve.encoding.wide import DIRECTIONS, WideEncoding
 MAX_UNPROJECTED = 128
 UNFAMILIAR = "unfamiliar value"
 _MAX_DIRECT = 48
-_FITTED_ROWS = 100_000
 _FOCUS_ROWS = 10_000
 _GLANCED_ROWS = 200
 _FOREIGN_UNITS = 30
 _FITTED_CELLS = 30_000_000
-_BLOCK_CELLS = 2_000_000
+_BLOCK_CELLS = 500_000
 
 
 class TableEncoder:
@@ -44,28 +49,37 @@ class TableEncoder:
     holds something that the reference (almost) never does: a word or infinity among numbers,
     another value in a constant column, a new category, or a broken linear relation. It then
     lies in [1, 2) and identifies the column. `features` gives a model's view, which lacks that
-    column and is never projected.
+    column and is never projected. `transform`'s columns are sorted by what they hold, so the
+    order of the user's columns changes nothing: `sources_` says which is which.
     """
 
+    schema_: Schema
     _layout: Layout
     _units: Units
     _encoding: NarrowEncoding | WideEncoding
     _still: np.ndarray
+    _order: np.ndarray  # the layout's columns, sorted by content
+    _rank: np.ndarray  # the place of each of the user's columns in that order
 
     def __init__(self, id_column: str | None = None, ignore: Sequence[str] = ()) -> None:
         self.id_column = id_column
         self.ignore = ignore
 
     def fit(self, X_ref: Any) -> Self:
-        reference = _sample(as_table(X_ref, "reference"), _FITTED_ROWS)
-        self._layout = Layout.fit(reference, self.id_column, self.ignore)
+        reference = as_table(X_ref, "reference")
+        ignore = [self.ignore] if isinstance(self.ignore, str) else self.ignore
+        given = dict.fromkeys(map(str, ignore), ON_REQUEST)
+        given |= {} if self.id_column is None else {str(self.id_column): IDENTIFIER}
+        self.schema_, named = infer_schema(reference, given), has_names(reference)
+        reference = read_frame(_sample(reference, INSPECTED_ROWS), self.schema_, np.nan, False)
+        self._layout = Layout.fit(reference, self.schema_, named)
         width = len(self._layout.source)
         if width == 0:
             reasons = ", ".join(f"{name!r} is {why}" for name, why in self.ignored_.items())
             raise ValueError(f"The reference has no feature column: {reasons}. Add one.")
         if not sparse.issparse(reference):
             reference = _sample(reference, max(2_000, _FITTED_CELLS // width))
-        raw, _ = self._layout.read(reference)
+        raw = self._layout.read(reference)
         self._units = Units.fit(raw)
         rows = raw.shape[0]
         # Columns that vary in a row or two count as constant, unless there are so many of them
@@ -73,13 +87,17 @@ class TableEncoder:
         varying = np.rint(self._units.varied * rows).astype(int)
         still = varying < fair_threshold(varying, rows, small_thresholds(rows))
         self._still = np.flatnonzero(still)
-        if width - still.sum() <= MAX_UNPROJECTED and width <= 8 * MAX_UNPROJECTED:
-            self._encoding = NarrowEncoding.fit(self._units.apply(raw), np.flatnonzero(~still))
+        scaled = self._units.apply(raw)
+        self._sort_columns(scaled)
+        varies = self._order[~still[self._order]]
+        if len(varies) <= MAX_UNPROJECTED and width <= 8 * MAX_UNPROJECTED:
+            self._encoding = NarrowEncoding.fit(scaled, varies)
         else:
-            quantities = np.flatnonzero(~still[: len(self._layout.numeric)])
+            quantities = varies[varies < len(self._layout.numeric)]
             direct = quantities if len(quantities) <= _MAX_DIRECT else quantities[:0]
             self._units = self._units.pooled(rows)
-            self._encoding = WideEncoding.fit(self._units.apply(raw), self._units.varied, direct)
+            scaled = self._units.apply(raw)
+            self._encoding = WideEncoding.fit(scaled, self._units.varied, direct, self._order)
         return self
 
     def focused(self, X_ref: Any, X: Any) -> Self:
@@ -89,51 +107,51 @@ class TableEncoder:
         """
         if isinstance(self._encoding, NarrowEncoding):
             return self
-        samples = (self.features(_sample(as_table(table), _FOCUS_ROWS)) for table in (X_ref, X))
+        trusted, rows = (self.features(_sample(as_table(t), _FOCUS_ROWS)) for t in (X_ref, X))
         encoder = copy(self)
-        encoder._encoding = self._encoding.focused(*samples)
+        encoder._encoding = self._encoding.focused(trusted, rows, self._order)
+        return encoder
+
+    def reading_by(self, schema: Schema) -> Self:
+        """A copy that reads cells by the rules under which its reference was read from a file."""
+        rules = {column.name: column for column in schema.features}
+        columns = [c if c.unused else rules.get(c.name, c) for c in self.schema_.columns]
+        encoder = copy(self)
+        encoder.schema_ = replace(schema, columns=columns)
         return encoder
 
     def align(self, X: Any) -> Table:
-        """X's own cells, in the reference's columns and their order."""
-        return self._layout.align(as_table(X, "input"))
+        """X's own cells, in the reference's columns and their order. Unused ones may be absent."""
+        return align(as_table(X, "input"), self.columns_, bool(self._layout.named), self.ignored_)
 
     def typed(self, X: Any) -> Table:
         """X's cells as understood, under `columns_`; a sparse or wide numeric matrix as it is.
 
-        Numbers are floats, categories are `category` columns of text, and `ignored_` columns hold
-        the user's own cells. A gap is missing, except in an ignored column.
+        Numbers are floats, with infinity for a word among them. Categories are `category` columns
+        of text, and `ignored_` columns are text. A gap is missing.
         """
-        table, layout = self.align(X), self._layout
-        if not isinstance(table, pd.DataFrame):
-            if sparse.issparse(table) or table.shape[1] > MAX_UNPROJECTED:
-                return table
+        table = self.align(X)
+        if isinstance(table, np.ndarray) and table.shape[1] <= MAX_UNPROJECTED:
             table = pd.DataFrame(table, copy=False)
-        columns: dict[str, Any] = {}
-        for j, (name, (_, column)) in enumerate(zip(self.columns_, table.items(), strict=True)):
-            if layout.unused[j]:
-                columns[name] = column.array
-            elif j in layout.level_column:
-                cells = read_cells(column)
-                levels = pd.Categorical(np.where(cells.levels == "", None, cells.levels))
-                columns[name] = levels[cells.codes]
-            else:
-                columns[name] = read_numbers(column)[0]
-        return pd.DataFrame(columns, copy=False)
+        return read_frame(table, self.schema_, np.inf, with_unused=True)
+
+    def read(self, X: Any, stray: float | None = np.inf) -> Table:
+        """X with its features typed. A word among numbers is `stray`; if that is None, an error."""
+        return read_frame(self.align(X), self.schema_, stray, with_unused=False)
 
     def transform(self, X: Any) -> np.ndarray:
         """The filter's view: finite, bounded and of modest width."""
-        table = self.align(X)
+        table = self.read(X)
         encoded = np.empty((table.shape[0], len(self.sources_)))
         for rows in self._blocks(table):
-            raw, stray = self._layout.read(take_rows(table, rows))
+            raw = self._layout.read(take_rows(table, rows))
             scaled = self._units.apply(raw)
             features = self._encoding.features(scaled)
             if isinstance(self._encoding, WideEncoding):
                 features = self._encoding.project(features)
             encoded[rows, :-1] = features
-            column = np.maximum(stray, self._unfamiliar(raw, scaled))
-            encoded[rows, -1] = np.where(column < 0, 0, 1 + column / len(self._layout.names))
+            rank = self._unfamiliar(raw, scaled)
+            encoded[rows, -1] = np.where(rank < 0, 0, 1 + rank / len(self._rank))
         return encoded
 
     def features(self, X: Any) -> Matrix:
@@ -142,10 +160,10 @@ class TableEncoder:
             raise ValueError(
                 "No column varies in the reference, so there is nothing to learn from."
             )
-        table = self.align(X)
+        table = self.read(X)
         blocks = []
         for rows in self._blocks(table):
-            raw, _ = self._layout.read(take_rows(table, rows))
+            raw = self._layout.read(take_rows(table, rows))
             blocks.append(self._encoding.features(self._units.apply(raw)))
         return sparse.vstack(blocks, "csr") if sparse.issparse(blocks[0]) else np.vstack(blocks)
 
@@ -155,7 +173,7 @@ class TableEncoder:
         That points to other units or codes than the reference's.
         """
         layout = self._layout
-        raw = dense(layout.read(_sample(self.align(X), _GLANCED_ROWS))[0])
+        raw = dense(layout.read(_sample(self.read(X), _GLANCED_ROWS)))
         gaps = np.isnan(raw)
         gaps[:, layout.gappy] = False
         foreign = gaps | (np.abs(self._units.apply(raw)) > _FOREIGN_UNITS)
@@ -166,7 +184,7 @@ class TableEncoder:
 
     def unfamiliar_columns(self, encoded: np.ndarray) -> np.ndarray:
         """For each row of `transform`'s output, the column with an unfamiliar value, or ""."""
-        names, code = self._layout.names, encoded[:, -1]
+        names, code = self._layout.names[np.argsort(self._rank)], encoded[:, -1]
         position = np.rint(np.maximum(code - 1, 0) * len(names)).astype(int)
         return np.where(code > 0, names.astype(object)[position], "")
 
@@ -215,7 +233,8 @@ class TableEncoder:
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         return (
-            {"still": self._still}
+            {"still": self._still, "order": self._order, "rank": self._rank}
+            | {"schema": np.array(json.dumps(asdict(self.schema_)).encode())}
             | prefixed("layout", flatten(self._layout))
             | prefixed("units", flatten(self._units))
             | prefixed("wide" if self.projected_ else "narrow", flatten(self._encoding))
@@ -225,13 +244,29 @@ class TableEncoder:
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> Self:
         encoder = cls()
         encoder._still = np.asarray(arrays["still"])
-        encoder._layout = restore(Layout, section("layout", arrays))
+        encoder._layout = layout = restore(Layout, section("layout", arrays))
+        if "schema" in arrays:
+            encoder.schema_ = Schema.from_json(json.loads(arrays["schema"].item()))
+            encoder._order, encoder._rank = np.asarray(arrays["order"]), np.asarray(arrays["rank"])
+        else:  # version 1 kept the user's order, and its spellings apart from the encoder
+            categories = set(layout.level_column.tolist())
+            pairs = enumerate(zip(layout.names.tolist(), layout.unused.tolist(), strict=True))
+            columns = [Column(n, () if j in categories else None, why) for j, (n, why) in pairs]
+            encoder.schema_ = Schema(columns)
+            encoder._order, encoder._rank = np.arange(len(layout.source)), np.arange(len(columns))
         encoder._units = restore(Units, section("units", arrays))
         if wide := section("wide", arrays):
             encoder._encoding = restore(WideEncoding, wide)
         else:
             encoder._encoding = restore(NarrowEncoding, section("narrow", arrays))
         return encoder
+
+    def _sort_columns(self, scaled: Matrix) -> None:
+        names, source = self._layout.names, self._layout.source
+        self._order = content_order(scaled, names[source])
+        first = np.full(len(names), len(source))
+        np.minimum.at(first, source[self._order], np.arange(len(source)))
+        self._rank = np.argsort(np.lexsort([names, first]))
 
     def _blocks(self, table: Table) -> Iterator[slice]:
         rows, width = table.shape[0], len(self._layout.source)
@@ -242,12 +277,12 @@ class TableEncoder:
                 f"The input encodes to {rows:,} rows of {width:,} numbers; the limit is "
                 f"{MAX_CELLS:,} in all. Take fewer rows or merge rare categories."
             )
-        step = max(1, _BLOCK_CELLS // width)
+        step = max(256, _BLOCK_CELLS // width)
         return (slice(start, start + step) for start in range(0, rows, step))
 
     def _unfamiliar(self, raw: Matrix, scaled: Matrix) -> np.ndarray:
-        """Per row, the last of the user's columns with an unfamiliar number, or -1."""
-        source = self._layout.source
+        """Per row, the highest rank of a user's column with an unfamiliar number, or -1."""
+        source = self._rank[self._layout.source]
         found = [
             (abs(raw) == np.inf, source),
             (abs(scaled[:, self._still]) > 1e-6, source[self._still]),

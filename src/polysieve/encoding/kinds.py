@@ -1,16 +1,24 @@
 """Decide from the reference whether a column is a number, a category or no feature at all."""
 
 import re
-from itertools import chain
-from typing import NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from polysieve.encoding.cells import Cells, holds_numbers, read_cells, read_numbers
-from polysieve.encoding.rarity import fair_threshold, small_thresholds
+from polysieve.encoding.categories import commonest_spellings, count_text
+from polysieve.encoding.cells import Cells, as_text
+from polysieve.encoding.numerals import Numbers, read_numbers
+from polysieve.encoding.spelling import GAP_WORDS
+from polysieve.encoding.table import sample_rows
 
-MAX_LEVELS = 512
+INSPECTED_ROWS = 100_000
+_GLANCED_ROWS = 400
+_MANY_NUMBERS = 20
+_FEW_WORDS = 3
 # Below this many rows, distinct values say nothing about what a column is.
 _MIN_EVIDENCE = 20
 
@@ -18,6 +26,8 @@ _MIN_EVIDENCE = 20
 _MANY_GROUPS = 50
 
 IDENTIFIER = "an identifier"
+ON_REQUEST = "left out on request"
+EMPTY = "empty in the reference"
 _DATE = "a date or time"
 ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid|key)$)|[a-z]I[dD]$|^Unnamed: 0$")
 _ID_WORD = re.compile(r"(^|[\W_])(id|uuid|guid)[\W_]", re.IGNORECASE)
@@ -26,48 +36,110 @@ _POSITION_NAME = re.compile(r"(^|[\W_])(index|idx|row|line|order|seq|level_0)$",
 _TIME_NAME = re.compile(r"time|date|epoch|created|updated|(^|_)(ts|at)$", re.IGNORECASE)
 _DATE_SHAPE = r"\d[-/.]\d+[-/.]\d|\d:\d\d|(?:19|20)\d\d"
 _MONTH_AND_YEAR = r"(?i)(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)-\d\d"
+_WITH_UNIT = r"^[+-]?\d+(?P<fraction>[.,]\d+|)\s?(?P<unit>[\pL°][\pL/²³]{0,5})$"
 
 
-class Kind(NamedTuple):
-    """A numeric column has neither levels nor a reason to be left out."""
+@dataclass(frozen=True)
+class Column:
+    """How to read one column. It holds numbers unless it has spellings or is unused."""
 
-    levels: tuple[str, ...] = ()
-    unused: str = ""
+    name: str
+    spellings: Sequence[str] | None = None  # the reference's categories, commonest first
+    unused: str = ""  # why it is no feature
+    gap: str | None = None  # the category, such as NA, of a reference that has no empty cell
+    words: Sequence[str] = ()  # what the reference holds among its numbers; read as gaps
+    decimal: str | None = None
+
+    @property
+    def holds_numbers(self) -> bool:
+        return self.spellings is None and not self.unused
 
 
-def column_kind(name: str, column: pd.Series) -> Kind:
-    if column.dtype.kind == "M" or isinstance(column.dtype, pd.PeriodDtype):
-        return Kind(unused=_DATE)
-    if holds_numbers(column):
-        return Kind(unused=_why_not_a_quantity(name, read_numbers(column)[0]))
-    cells = read_cells(column)
-    counts = np.bincount(cells.codes, minlength=len(cells.number))
-    numbers, words = counts[~np.isnan(cells.number)].sum(), counts[cells.is_word].sum()
+def inspect_column(cells: Cells, position: int, as_category: bool = False) -> Column:
+    name, column = cells.names[position], cells.columns[position]
+    if pa.types.is_temporal(column.type):
+        return Column(name, unused=_DATE)
+    rows = sample_rows(len(column), INSPECTED_ROWS) if len(column) > INSPECTED_ROWS else None
+    column = column if rows is None else column.take(rows)
+    declared = as_category or pa.types.is_dictionary(column.type)
+    if not declared and not _is_wordy(cells, position):
+        numbers = read_numbers(cells, position, rows)
+        if not len(numbers.odd) or _words_are_slips(numbers.values, column.take(numbers.odd)):
+            return _number_column(cells, position, column, numbers)
+    counts, blanks = count_text(column, cells.missing)
+    reason = "" if as_category else _why_not_categories(name, counts)
+    if not declared:
+        _refuse_units(cells, position, counts.index, bool(reason))
+    if reason:
+        return Column(name, unused=reason)
+    spellings = commonest_spellings(counts)
+    gap_words = (spelling for spelling in spellings if spelling.lower() in GAP_WORDS)
+    return Column(name, spellings, gap=None if blanks else next(gap_words, None))
+
+
+def _is_wordy(cells: Cells, position: int) -> bool:
+    """A glance, which spares a long column of text the search for numbers."""
+    column = cells.columns[position]
+    if len(column) < 10 * _GLANCED_ROWS or not pa.types.is_string(column.type):
+        return False
+    glance = column.take(sample_rows(len(column), _GLANCED_ROWS))
+    words = glance.filter(pc.match_substring_regex(glance, r"\pL\pL|^\pL|\d[-/:]\d"))
+    return len(words.unique()) > _GLANCED_ROWS / 4
+
+
+def _words_are_slips(values: np.ndarray, words: pa.ChunkedArray) -> bool:
+    """Whether this is a column of numbers with faults, and not one of mixed codes."""
+    numbers = values[~np.isnan(values)]
+    if len(words) <= max(0.02 * len(numbers), len(numbers) >= _FEW_WORDS):
+        return True
     # One word for "not measured" may be common in a column of many different numbers.
-    placeholder = cells.is_word.sum() <= 2 and len(counts) > _MIN_EVIDENCE
-    declared = isinstance(column.dtype, pd.CategoricalDtype)
-    if not declared and (words <= 0.05 * numbers or placeholder):
-        padded = bool(cells.text.str.match(r"0\d+$").any())
-        return Kind(unused=_why_not_a_quantity(name, cells.number[cells.codes], padded))
-    return _text_kind(name, cells, counts)
+    few = len(words) <= 0.05 * len(numbers) or len(words.unique()) <= _FEW_WORDS
+    return few and len(np.unique(numbers)) > _MANY_NUMBERS
 
 
-def _text_kind(name: str, cells: Cells, counts: np.ndarray) -> Kind:
-    words = cells.text[cells.is_word].head(50)
-    if _are_dates(words):
-        return Kind(unused=_DATE)
-    filled = counts[(cells.text != "").to_numpy()]
-    if filled.sum() >= _MIN_EVIDENCE and (filled == 1).sum() > filled.sum() / 2:
+def _number_column(
+    cells: Cells, position: int, sample: pa.ChunkedArray, numbers: Numbers
+) -> Column:
+    name, values = cells.names[position], numbers.values
+    whole = not np.modf(values[np.isfinite(values)])[0].any()
+    if whole and len(sample) < len(cells) and len(np.unique(values)) > 0.9 * len(sample):
+        values = read_numbers(cells, position).values  # a counter shows only when it is complete
+    padded = (
+        whole
+        and pa.types.is_string(sample.type)
+        and bool(pc.any(pc.match_substring_regex(sample[:2000], r"^\s*0\d+\s*$")).as_py())
+    )
+    if reason := _why_not_a_quantity(name, values, padded):
+        return Column(name, unused=reason)
+    words = pc.utf8_trim_whitespace(as_text(sample.take(numbers.odd))).unique().to_pylist()
+    return Column(name, words=sorted(words), decimal=numbers.decimal)
+
+
+def _why_not_categories(name: str, counts: pd.Series) -> str:
+    words = counts.index[:50].to_series()
+    if _are_dates(words[~words.str.lower().isin(GAP_WORDS)]):
+        return _DATE
+    if counts.sum() >= _MIN_EVIDENCE and (counts == 1).sum() > counts.sum() / 2:
         spaced = words.str.contains(" ").sum() > len(words) / 2
-        return Kind(unused="free text" if spaced else f"{IDENTIFIER}, or text that rarely repeats")
-    if _names_groups(name, int(np.count_nonzero(filled)), filled.sum()):
-        return Kind(unused=IDENTIFIER)
-    rows = pd.Series(counts).groupby(cells.levels).sum().sort_values(ascending=False, kind="stable")
-    seen, total = rows.to_numpy(), int(counts.sum())
-    lowest = seen[MAX_LEVELS] + 1 if len(seen) > MAX_LEVELS else 1
-    small = [least for least in small_thresholds(total) if least >= lowest]
-    least = fair_threshold(seen, total, chain(small, range(lowest, seen[0] + 2)))
-    return Kind(levels=tuple(rows.index[: max((seen >= least).sum(), 1)]))
+        return "free text" if spaced else f"{IDENTIFIER}, or text that rarely repeats"
+    return IDENTIFIER if _names_groups(name, len(counts), counts.sum()) else ""
+
+
+def _refuse_units(cells: Cells, position: int, distinct: pd.Index, unused: bool) -> None:
+    """Measurements such as "12.5 kg" would pass for categories or free text, and teach nothing."""
+    distinct = distinct[:2000]
+    found = pc.extract_regex(pa.array(distinct.tolist(), pa.string()), _WITH_UNIT).drop_null()
+    if len(found) <= max(_MANY_NUMBERS, 0.9 * len(distinct)):
+        return
+    # Whole numbers that never repeat may be identifiers with a suffix.
+    measured = not unused or pc.any(pc.not_equal(found.field("fraction"), "")).as_py()
+    if measured and len(found.field("unit").unique()) == 1:
+        remedy = cells.advice("give --text COLUMN", "give it the dtype `category`")
+        raise ValueError(
+            f"{cells.source}, column {cells.names[position]!r}: numbers with the unit "
+            f"{found.field('unit')[0].as_py()!r}. Take the unit out of the cells, or {remedy} if "
+            "they are categories."
+        )
 
 
 def _names_groups(name: str, values: int, rows: int) -> bool:
@@ -76,6 +148,7 @@ def _names_groups(name: str, values: int, rows: int) -> bool:
 
 
 def _are_dates(words: pd.Series) -> bool:
+    words = words[pd.to_numeric(words, errors="coerce").isna()]
     if words.empty:
         return False
     if words.str.fullmatch(_MONTH_AND_YEAR).all():  # as spreadsheets write them: Mar-24
@@ -89,7 +162,7 @@ def _are_dates(words: pd.Series) -> bool:
 def _why_not_a_quantity(name: str, values: np.ndarray, padded: bool = False) -> str:
     values = values[np.isfinite(values)]
     if len(values) == 0:
-        return "empty in the reference"
+        return EMPTY
     if len(values) < _MIN_EVIDENCE:
         return ""
     rising = bool((values[1:] > values[:-1]).all())
@@ -102,7 +175,7 @@ def _why_not_a_quantity(name: str, values: np.ndarray, padded: bool = False) -> 
         return ""
     steps = np.diff(np.sort(values))
     distinct = (steps > 0).mean()
-    if distinct > 0.5 and (ID_NAME.search(name) or _ID_WORD.search(name)):
+    if distinct > 0.5 and (padded or ID_NAME.search(name) or _ID_WORD.search(name)):
         return IDENTIFIER
     if _names_groups(name, int(np.count_nonzero(steps)) + 1, len(values)):
         return IDENTIFIER
@@ -113,7 +186,7 @@ def _why_not_a_quantity(name: str, values: np.ndarray, padded: bool = False) -> 
     # Measured values that lay this densely would also coincide; only a counter's never do.
     neighbours = (steps == steps[steps > 0].min()).sum()
     counter = neighbours >= max(_MIN_EVIDENCE, 0.05 * len(steps), 20 * (steps == 0).sum())
-    return IDENTIFIER if counter or padded else ""
+    return IDENTIFIER if counter else ""
 
 
 def _are_times(values: np.ndarray) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 from polysieve.encoding.curves import Curves
 from polysieve.encoding.table import Matrix, dense
 
-# A column is redundant if earlier ones explain all but this share of its variance.
+# Columns are related if a combination of them keeps under this share of their variance.
 _UNEXPLAINED = 1e-10
 # A row breaks a relation if it misses it by this many of the column's units.
 _BROKEN = 1e-2
@@ -30,13 +30,11 @@ class NarrowEncoding:
         # Scaling a row keeps its exact relations, and stops one outlier from faking any.
         rows /= np.abs(rows).max(axis=1, keepdims=True)
         gram = rows.T @ rows
+        # A constant candidate is one that the caller wants seen, not watched.
+        gram += np.diag(np.diag(gram) == 0)
         # With few rows, columns are dependent by accident.
         enough = len(rows) >= 2 * len(gram)
         free = _independent(gram) if enough else np.ones(len(gram), dtype=bool)
-        # A constant candidate is one that the caller wants seen, not watched.
-        constant = np.diag(gram) == 0
-        gram += np.diag(constant)
-        free |= constant
         relation = np.zeros((free.sum(), 0))
         if not free.all():
             relation = np.linalg.solve(gram[np.ix_(free, free)], gram[np.ix_(free, ~free)])
@@ -58,10 +56,20 @@ class NarrowEncoding:
 
 
 def _independent(gram: np.ndarray) -> np.ndarray:
-    """Which columns the earlier ones do not span: elimination in the given order."""
-    remainder, free = gram.copy(), np.zeros(len(gram), dtype=bool)
-    for j in range(len(gram)):
-        free[j] = remainder[j, j] > _UNEXPLAINED * gram[j, j]
-        if free[j]:
-            remainder -= np.outer(remainder[j], remainder[j] / remainder[j, j])
+    """Which columns to keep so that none is a combination of others. The first is the constant.
+
+    Of each relation, the column that weighs most in it goes: the total, rather than a part.
+    """
+    covariance = gram[1:, 1:] - np.outer(gram[0, 1:], gram[0, 1:] / gram[0, 0])
+    spread = np.sqrt(np.maximum(np.diag(covariance), _UNEXPLAINED * np.diag(gram)[1:]))
+    variances, directions = np.linalg.eigh(covariance / np.outer(spread, spread))
+    relations = directions[:, variances < _UNEXPLAINED]
+    free = np.ones(len(gram), dtype=bool)
+    for _ in range(relations.shape[1]):
+        weight = (relations**2).sum(axis=1)
+        last = np.flatnonzero(weight > (1 - 1e-7) * weight.max())[-1]
+        free[last + 1] = False
+        relations = relations - np.outer(
+            relations @ relations[last], relations[last] / weight[last]
+        )
     return free

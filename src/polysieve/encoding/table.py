@@ -1,16 +1,13 @@
 """The three forms of a table (array, sparse matrix, DataFrame) and the limits on its size."""
 
 import math
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from os import PathLike
 from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
-
-from polysieve.encoding.kinds import column_kind
 
 Table: TypeAlias = Any  # a float array, a CSR array or a DataFrame
 Matrix: TypeAlias = Any  # a float array or a CSR array
@@ -68,22 +65,6 @@ def column_names(table: Table) -> list[str]:
     return [f"x{position}" for position in range(table.shape[1])]
 
 
-def in_order(table: Table, names: Sequence[str]) -> Table:
-    """A DataFrame that holds just these columns, in their order; any other table as it is.
-
-    Columns numbered 0, 1, ... count as unnamed, yet keep their numbers when they are reordered.
-    """
-    if not isinstance(table, pd.DataFrame):
-        return table
-    held, wanted = (
-        pd.Index([re.sub(r"^x(?=\d+$)", "", name) for name in each])
-        for each in (column_names(table), names)
-    )
-    if held.has_duplicates or not held.sort_values().equals(wanted.sort_values()):
-        return table
-    return take_columns(table, held.get_indexer(wanted))
-
-
 def take_rows(table: Table, rows: np.ndarray | slice) -> Table:
     return table.iloc[rows] if isinstance(table, pd.DataFrame) else table[rows]
 
@@ -108,59 +89,6 @@ def dense(matrix: Matrix) -> np.ndarray:
             f"{MAX_CELLS:,} cells. Use an estimator that takes sparse input."
         )
     return matrix.toarray()
-
-
-def select_named(table: Table, names: Sequence[str], role: str, other: str) -> Table:
-    """The named columns in the given order; `role` and `other` word the refusal."""
-    positions = pd.Index(column_names(table)).get_indexer(pd.Index(names))
-    if (positions < 0).any():
-        missing = [repr(str(names[i])) for i in np.flatnonzero(positions < 0).tolist()]
-        listed = ", ".join(missing[:5]) + (", ..." if len(missing) > 5 else "")
-        raise ValueError(
-            f"The {role} lacks the column{'s' * (len(missing) > 1)} {listed} of the {other}. "
-            "Give both the same feature columns."
-        )
-    return take_columns(table, positions)
-
-
-def match_reference(X_ref: Any, X: Any, y: Any = None) -> Table:
-    """The reference with X's columns in X's order, and without its label column.
-
-    The label is the column named like y or, if y has no name, the only one that X lacks.
-    An identifier, date or free-text column may be missing from either table.
-    """
-    reference, table = as_table(X_ref, "reference"), as_table(X, "input")
-    label = getattr(y, "name", None)
-    if not (has_names(reference) and has_names(table)):
-        if isinstance(reference, pd.DataFrame) and reference.shape[1] > table.shape[1]:
-            reference = reference.drop(columns=[label], errors="ignore")
-        if isinstance(table, pd.DataFrame):
-            reference = in_order(reference, column_names(table))
-        if reference.shape[1] != table.shape[1]:
-            raise ValueError(
-                f"The input has {table.shape[1]} columns and the reference has "
-                f"{reference.shape[1]}. Give both the same feature columns."
-            )
-        if has_names(table):
-            return pd.DataFrame(dense(reference)).set_axis(table.columns, axis="columns")
-        return reference
-    names = column_names(table)
-    extra = _features_not_in(reference, names)
-    select_named(reference, _features_not_in(table, column_names(reference)), "reference", "input")
-    if label is not None or len(extra) > 1:
-        select_named(table, [name for name in extra if name != str(label)], "input", "reference")
-    named = reference.set_axis(column_names(reference), axis="columns")
-    return named.reindex(columns=names)
-
-
-def _features_not_in(table: pd.DataFrame, names: list[str]) -> list[str]:
-    """The table's other columns, leaving aside identifiers, dates and free text."""
-    known = set(names)
-    return [
-        name
-        for j, name in enumerate(column_names(table))
-        if name not in known and not column_kind(name, table.iloc[:, j]).unused
-    ]
 
 
 def _check_shape(X: Any, role: str) -> None:

@@ -30,26 +30,28 @@ class WideEncoding:
     curves: Curves
 
     @classmethod
-    def fit(cls, scaled: Matrix, varied: np.ndarray, direct: np.ndarray) -> Self:
+    def fit(cls, scaled: Matrix, varied: np.ndarray, direct: np.ndarray, order: np.ndarray) -> Self:
+        """Random choices are made with the columns in `order`, wherever they stand."""
         # Counts that are mostly zero work best on a logarithmic scale.
         softness = np.where(varied < 0.5, 1.0, 8.0)
         features = _soften(scaled, softness)
         random = np.random.default_rng(0)
-        principal = _principal_directions(features, random)
+        principal = _principal_directions(features, order, random)
         filler = random.standard_normal((features.shape[1], DIRECTIONS - principal.shape[1]))
-        directions = np.linalg.qr(np.hstack([principal, filler]))[0]
+        directions = np.linalg.qr(np.hstack([principal, filler]))[0][np.argsort(order)]
         count = np.array(principal.shape[1])
         summary = _summarise(features, direct, directions, int(count))
         return cls(softness, direct, directions, count, Curves.fit(summary))
 
-    def focused(self, reference: Matrix, features: Matrix) -> Self:
+    def focused(self, reference: Matrix, features: Matrix, order: np.ndarray) -> Self:
         """With direct sight of the columns in which `features` stand out from the reference's."""
         if sparse.issparse(reference) or sparse.issparse(features):
             both = sparse.vstack([sparse.csr_array(reference), sparse.csr_array(features)], "csr")
         else:
             both = np.vstack([reference, features])
         group = np.repeat([0, 1], [reference.shape[0], features.shape[0]])
-        direct = np.union1d(self.direct, telling_columns(both, group, _MAX_FOCUSED))
+        telling = order[telling_columns(both[:, order], group, _MAX_FOCUSED)]
+        direct = order[np.isin(order, np.union1d(self.direct, telling))]
         summary = _summarise(reference, direct, self.directions, int(self.principal))
         return replace(self, direct=direct, curves=Curves.fit(summary))
 
@@ -86,14 +88,16 @@ def _summarise(
     return np.column_stack([dense(features[:, direct]), scores, np.sqrt(rest), largest])
 
 
-def _principal_directions(features: Matrix, random: np.random.Generator) -> np.ndarray:
+def _principal_directions(
+    features: Matrix, columns: np.ndarray, random: np.random.Generator
+) -> np.ndarray:
     """The leading directions of half the rows, as far as they describe the other half as well.
 
     Directions fitted to noise spread the reference more than fresh clean rows, and the filter
     would take that difference for poison.
     """
     order = random.permutation(features.shape[0])[: 2 * _MAX_FITTED_ROWS]
-    rows, half = features[order], len(order) // 2
+    rows, half = features[order][:, columns], len(order) // 2
     if half < _MAX_PRINCIPAL:
         return np.empty((features.shape[1], 0))
     directions = randomized_svd(rows[:half], _MAX_PRINCIPAL, n_iter=2, random_state=0)[2].T

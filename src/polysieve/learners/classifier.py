@@ -12,9 +12,10 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from polysieve.defence.result import FilterResult
+from polysieve.encoding.alignment import in_order
 from polysieve.encoding.encoder import TableEncoder
 from polysieve.encoding.state import prefixed, section
-from polysieve.encoding.table import Table, as_table, has_names, in_order, take_rows
+from polysieve.encoding.table import Table, as_table, has_names, take_rows
 from polysieve.learners.final_model import View, fit_final_model, in_view
 from polysieve.learners.labels import as_labels, find_classes, refuse_label_as_feature, storable
 from polysieve.learners.named_reference import PIPELINE_HINT, check_overlap, resolve_reference

@@ -58,7 +58,7 @@ def in_view(view: View, estimator: Any, encoder: TableEncoder, table: Table) -> 
     if view == "table":
         return encoder.align(table)
     if view == "encoded":
-        matrix = encoder.features(table)
+        matrix = encoder.features(encoder.read(table, None))
     else:
         ignored = encoder.ignored_
         used = np.flatnonzero([name not in ignored for name in encoder.columns_])

@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from polysieve.encoding.alignment import match_reference
 from polysieve.encoding.encoder import TableEncoder
-from polysieve.encoding.kinds import column_kind
-from polysieve.encoding.table import Table, as_table, match_reference, sample_rows, take_rows
+from polysieve.encoding.frames import infer_schema
+from polysieve.encoding.table import Table, as_table, sample_rows, take_rows
 from polysieve.polynomials.marginals import MARGINALS, sample_marginal
 
 PIPELINE_HINT = (
@@ -45,10 +46,10 @@ def resolve_reference(X_ref: Any, X: Any, y: Any = None, seed: int | None = 0) -
 
 def _require_numbers(table: Table, name: str) -> None:
     if isinstance(table, pd.DataFrame):
-        for column, cells in table.select_dtypes(exclude=["number", "bool"]).items():
-            if column_kind(str(column), cells).levels:
+        for column in infer_schema(table.select_dtypes(exclude=["number", "bool"]), {}).columns:
+            if column.spellings is not None:
                 raise ValueError(
-                    f"Column {column!r} is not numeric, as the marginal {name!r} is. Give a "
+                    f"Column {column.name!r} is not numeric, as the marginal {name!r} is. Give a "
                     "reference table, or leave the column out."
                 )
 

@@ -15,8 +15,9 @@ from polysieve.defence.defence import LEAST_ROWS, SELECTIVITY, defend
 from polysieve.defence.pool import Pool
 from polysieve.defence.reporting import report
 from polysieve.defence.result import FilterResult
+from polysieve.encoding.alignment import match_reference
 from polysieve.encoding.encoder import TableEncoder
-from polysieve.encoding.table import as_table, column_names, match_reference
+from polysieve.encoding.table import as_table, column_names
 from polysieve.learners.labels import as_labels
 from polysieve.polynomials.basis import fit_basis
 

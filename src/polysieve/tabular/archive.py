@@ -12,7 +12,7 @@ import numpy as np
 
 from polysieve import __version__
 
-VERSION = 1
+VERSIONS = {"certificate": 1, "model": 2}  # what is written; all earlier ones are read
 
 
 class Archive(NamedTuple):
@@ -35,7 +35,7 @@ def save_archive(
     contents: dict[str, Any] = {name: np.asarray(array) for name, array in arrays.items()}
     contents |= {
         "format": np.array(f"polysieve {kind}"),
-        "version": np.array(VERSION),
+        "version": np.array(VERSIONS[kind]),
         "header": np.array(json.dumps({"written_by": __version__, **header}).encode()),
     }
     if pickled := [name for name, array in contents.items() if array.dtype.hasobject]:
@@ -52,7 +52,7 @@ def load_archive(path: Path, kind: str) -> Archive:
         with path.open("rb") as source, np.lib.npyio.NpzFile(source, allow_pickle=False) as stored:
             arrays = {name: np.asarray(stored[name]) for name in stored.files}
         found, version = str(arrays["format"]), int(arrays["version"])
-        if found == f"polysieve {kind}" and version == VERSION:
+        if found == f"polysieve {kind}" and 1 <= version <= VERSIONS[kind]:
             saved_digest = str(arrays.pop("digest"))
             header = json.loads(arrays["header"].item())
             return Archive(header, arrays, saved_digest == _digest(arrays))
@@ -63,6 +63,6 @@ def load_archive(path: Path, kind: str) -> Archive:
     if found != f"polysieve {kind}":
         raise ValueError(f"{path}: a {found}, not a {kind}. Give the file that `{maker}` wrote.")
     raise ValueError(
-        f"{path}: format version {version}, and this polysieve reads version {VERSION}. "
+        f"{path}: format version {version}, and this polysieve reads up to {VERSIONS[kind]}. "
         "Upgrade polysieve."
     )

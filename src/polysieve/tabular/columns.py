@@ -1,22 +1,21 @@
-"""Decide which of the two files' columns are features, and which identifies a row."""
+"""Pair the columns of the two files, and decide which one identifies a row."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from polysieve.encoding.kinds import ID_NAME, IDENTIFIER
-from polysieve.tabular.numerals import NumberReader
+from polysieve.encoding.kinds import ID_NAME, IDENTIFIER, ON_REQUEST, Column, inspect_column
+from polysieve.encoding.schema import Schema
+from polysieve.encoding.spelling import listing
+from polysieve.tabular.options import ReadOptions
 from polysieve.tabular.reading import UNNAMED_INDEX, find_columns, require_column
-from polysieve.tabular.schema import Column, Schema, inspect_column
-from polysieve.tabular.table import Table, listing
-
-ON_REQUEST = "left out on request"
+from polysieve.tabular.table import Table
 
 
 def choose_columns(
-    reader: NumberReader, trusted: NumberReader | None, label: str | None
-) -> tuple[Schema, dict[str, str]]:
+    train: Table, trusted: Table | None, label: str | None, options: ReadOptions
+) -> Schema:
     """Type every column by the reference, and insist that both files have every feature."""
-    train, options = reader.table, reader.options
-    reference = trusted.table if trusted else train
+    reference = trusted or train
     shared = find_columns(reference, train.names)
     if not set(shared) - {label}:
         raise ValueError(
@@ -37,33 +36,35 @@ def choose_columns(
             raise ValueError(f"{train.path}: {label!r} is the label. Give --id another column.")
         given[id_name] = IDENTIFIER
     text = named(options.text, "--text")
-    columns, unused, lacking = [], {}, []
+    own, known = train.cells(options), reference.cells(options)
+    columns = []
     for position, name in enumerate(train.names):
-        if name == label:
-            continue
-        source = (trusted, shared[name]) if trusted and name in shared else (reader, position)
-        kind = given.get(name) or inspect_column(*source, name in text)
-        if isinstance(kind, str):
-            unused[name] = kind
-        elif name in shared:
-            columns.append(Column(name, kind.spellings))
-        else:
-            lacking.append(name)
-    _refuse_lacking(lacking, reference, train, label)
+        if name in given and name != label:
+            columns.append(Column(name, unused=given[name]))
+        elif name != label:
+            source = (known, shared[name]) if name in shared else (own, position)
+            column = inspect_column(*source, name in text)
+            # Unless the user says to go on, a word among numbers stops the reading.
+            columns.append(
+                replace(column, name=name, words=column.words if options.lenient else ())
+            )
+    schema = Schema(columns, label).with_missing(options.missing)
+    features = [column.name for column in schema.features]
+    _refuse_lacking([name for name in features if name not in shared], reference, train, label)
     matched = set(shared.values())
     extra = [
         name
         for position, name in enumerate(reference.names)
-        if trusted and position not in matched and name not in given
-        if isinstance(inspect_column(trusted, position, name in text), Column)
+        if position not in matched and name not in given
+        if not inspect_column(known, position, name in text).unused
     ]
     _refuse_lacking(extra, train, reference, label)
-    if not columns:
-        reasons = "; ".join(f"{name!r} is {why}" for name, why in list(unused.items())[:5])
+    if not features:
+        reasons = "; ".join(f"{name!r} is {why}" for name, why in list(schema.unused.items())[:5])
         raise ValueError(f"{train.path}: no column is a feature ({reasons}). Add one.")
-    identifiers = [name for name, reason in unused.items() if reason.startswith(IDENTIFIER)]
+    identifiers = [name for name, why in schema.unused.items() if why.startswith(IDENTIFIER)]
     likely = sorted(identifiers, key=lambda name: not ID_NAME.search(name))
-    return Schema(columns, label, id_name or next(iter(likely), None)), unused
+    return replace(schema, id=id_name or next(iter(likely), None))
 
 
 def _refuse_lacking(names: list[str], lacking: Table, holding: Table, label: str | None) -> None:

@@ -7,6 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from polysieve.encoding.cells import as_text
+
 _BATCH_CELLS = 1 << 22
 _FORMULA_START = r"(?s)^\s*[=@+\-]."
 _SIGNED_NUMBER = r"^\s*[+-][0-9.,]+([eE][+-]?[0-9]+)?\s*$"
@@ -17,10 +19,6 @@ def holds_any(cells: pa.ChunkedArray, characters: str) -> bool:
     buffers = (chunk.buffers()[2] for chunk in cells.chunks)
     contents = (buffer.to_pybytes() for buffer in buffers if buffer is not None)
     return any(byte in content for content in contents for byte in characters.encode())
-
-
-def as_text(cells: pa.ChunkedArray) -> pa.ChunkedArray:
-    return pc.fill_null(cells.cast(pa.string()), "")
 
 
 def inert(cells: pa.ChunkedArray) -> pa.ChunkedArray:

@@ -6,26 +6,32 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from polysieve.encoding.kinds import ON_REQUEST
+from polysieve.encoding.schema import UNUSED, Schema
+from polysieve.encoding.spelling import listing
+from polysieve.learners.labels import read_quantity
 from polysieve.learners.named_reference import PIPELINE_HINT, resolve_reference
 from polysieve.polynomials.marginals import MARGINALS
-from polysieve.tabular.columns import ON_REQUEST, choose_columns
-from polysieve.tabular.labels import check_classes, read_labels
-from polysieve.tabular.numerals import NumberReader
+from polysieve.tabular.columns import choose_columns
+from polysieve.tabular.labels import read_labels, read_target_column
 from polysieve.tabular.options import DEFAULTS, ReadOptions
 from polysieve.tabular.reading import find_columns, read_table, require_column
-from polysieve.tabular.schema import Schema, read_features
-from polysieve.tabular.table import Table, listing
+from polysieve.tabular.table import Table
 
 _log = logging.getLogger(__name__)
 
 
 @dataclass
 class Inputs:
-    """`X` and `y` hold the training rows that have a label; `labelled` marks them in the file."""
+    """`X` and `y` hold the training rows that have a label; `labelled` marks them in the file.
+
+    `X` and `X_ref` have every column but the label, under the training file's names.
+    """
 
     table: Table
     reference_name: str
@@ -35,9 +41,40 @@ class Inputs:
     y: np.ndarray | None
     X_ref: pd.DataFrame
     labelled: np.ndarray
-    unused: dict[str, str]  # columns kept from the filter, with the reasons
     notes: list[str]
     marginal: str | None = None
+    reference: Table | None = None  # its cells, unless it is a marginal
+    y_ref: np.ndarray | None = None  # trusted labels, as `labels_from` gives them
+
+    @property
+    def task(self) -> str:
+        return self.schema.task
+
+    @property
+    def features(self) -> list[str]:
+        return [column.name for column in self.schema.features]
+
+    @property
+    def unused(self) -> dict[str, str]:
+        """The columns that are no features, with the reasons."""
+        return self.schema.unused
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """What the files and options say, as arguments of `PolynomialFilter`."""
+        return {
+            "task": self.task,
+            "id_column": self.schema.id if self.options.id else None,
+            "ignore": [name for name, why in self.unused.items() if why == ON_REQUEST],
+        }
+
+    def labels_from(self, table: Table, position: int) -> np.ndarray:
+        """Another table's labels: numbers with NaN for a gap, or classes with None."""
+        numbers, _ = read_quantity(table.cells(self.options), position, self.task)
+        if numbers is not None:
+            return numbers
+        labels, _ = read_labels(table, position, self.options.missing)
+        return np.where(labels == "", None, labels.astype(object))
 
     @property
     def carried(self) -> list[str]:
@@ -120,37 +157,37 @@ def join_tables(
     classes: bool = True,
     schema: Schema | None = None,
 ) -> Inputs:
-    reader = NumberReader(train, options)
-    trusted = None if isinstance(reference, str) else NumberReader(reference, options)
+    trusted = None if isinstance(reference, str) else reference
     notes = [*train.notes]
-    unused: dict[str, str] = {}
     y, labelled = None, np.ones(len(train), dtype=bool)
     label = label and train.names[require_column(train, label, "--label")]
     if label and classes:
-        position = train.names.index(label)
-        labels, merges = read_labels(train, position, options.missing)
-        notes += merges + check_classes(train, position, labels)
-        labelled = labels != ""
-        y = labels[labelled]
+        as_stored = replace(options, task=schema.task) if schema else options
+        values, labelled, said = read_target_column(train, train.names.index(label), as_stored)
+        y, notes = values[labelled], notes + said
     if schema is None:
-        schema, unused = choose_columns(reader, trusted, label)
+        task = "regression" if y is not None and y.dtype.kind == "f" else "classification"
+        schema = replace(choose_columns(train, trusted, label, options), task=task)
     # The filter takes an infinite value for one that the reference never holds.
-    X = read_features(reader, schema, stray=np.inf)
+    X = schema.read(train.cells(options), np.inf if options.lenient else None)
     if not labelled.all():
         X = X[labelled].reset_index(drop=True)
     if trusted is None:
         X_ref, name = _sample_marginal(train, str(reference), schema, X), str(reference)
     else:
-        X_ref, name = read_features(trusted, schema), trusted.table.path.name
-        notes += trusted.table.notes
-        if trusted.table.separator and options.reference_encoding is None:
-            notes += _encoding_notes(trusted.table, options.encoding)
-        if X_ref.equals(X):
+        X_ref = schema.read(trusted.cells(options), np.nan if options.lenient else None)
+        name = trusted.path.name
+        notes += trusted.notes
+        if trusted.separator and options.reference_encoding is None:
+            notes += _encoding_notes(trusted, options.encoding)
+        features = [column.name for column in schema.features]
+        if all(X_ref[name].equals(X[name]) for name in features):
             notes.append(
                 "The reference holds the same rows as the input, so it can expose nothing."
             )
+    X.attrs[UNUSED] = X_ref.attrs[UNUSED] = schema.unused
     marginal = None if trusted else name
-    return Inputs(train, name, schema, options, X, y, X_ref, labelled, unused, notes, marginal)
+    return Inputs(train, name, schema, options, X, y, X_ref, labelled, notes, marginal, trusted)
 
 
 def _encoding_notes(reference: Table, encoding: str) -> list[str]:
@@ -165,4 +202,5 @@ def _sample_marginal(train: Table, name: str, schema: Schema, X: pd.DataFrame) -
             f"{train.path}: column {listing(text)} holds text, and the marginal {name!r} is "
             "numeric. Give a reference file, or leave the column out with --ignore."
         )
-    return resolve_reference(name, X)
+    features = X[[column.name for column in schema.features]]
+    return resolve_reference(name, features).reindex(columns=X.columns)

@@ -3,50 +3,66 @@
 from collections.abc import Sequence
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from polysieve.tabular.csv_writer import as_text
-from polysieve.tabular.numerals import GAPS, NUMBER_GAPS
-from polysieve.tabular.options import MAX_CLASSES
-from polysieve.tabular.spelling import tidy, value_key
-from polysieve.tabular.table import Table, listing
+from polysieve.encoding.cells import as_text, distinct_text
+from polysieve.encoding.spelling import BLANKS, NUMBER_GAPS, listing, tidy
+from polysieve.learners.labels import MAX_CLASSES, label_key, read_quantity, usual_spellings
+from polysieve.tabular.options import ReadOptions
+from polysieve.tabular.table import Table
 
 # "NA" beside "EU" and "APAC" is a class; beside these, or beside numbers, it is a gap.
 _TRUTH_VALUES = {"true", "false", "yes", "no", "t", "f", "y", "n"}
 _FEW_ROWS = 20
 
 
-def label_key(label: str) -> str:
-    """Equal for spellings of one class. Single letters keep their case: a and A may differ."""
-    return label if len(label) == 1 else value_key(label)
+def read_target_column(
+    table: Table, position: int, options: ReadOptions
+) -> tuple[np.ndarray, np.ndarray, list[str]]:
+    """Each row's class or number, which rows have one, and notes."""
+    where = f"{table.path}, column {table.names[position]!r}"
+    values, doubt = read_quantity(table.cells(options), position, options.task)
+    notes = [doubt] if doubt else []
+    if values is None:
+        values, merges = read_labels(table, position, options.missing)
+        notes += merges + _check_classes(table, position, values)
+        labelled = values != ""
+    else:
+        labelled = ~np.isnan(values)
+        if not labelled.any() or np.nanmin(values) == np.nanmax(values):
+            raise ValueError(f"{where}: fewer than two different values. Check --label.")
+    if len(unlabelled := np.flatnonzero(~labelled)):
+        notes.append(
+            f"{where}: {len(unlabelled):,} row(s) have no label and are left out; "
+            f"the first is on {table.locate(int(unlabelled[0]))}."
+        )
+    return values, labelled, notes
 
 
 def read_labels(
     table: Table, position: int, missing: Sequence[str]
 ) -> tuple[np.ndarray, list[str]]:
     """Each row's class in its commonest spelling, "" where there is none, and notes."""
-    coded = as_text(table.columns[position]).combine_chunks().dictionary_encode()
-    codes = coded.indices.to_numpy()
-    written = [tidy(label) for label in coded.dictionary.to_pylist()]
+    codes, distinct = distinct_text(table.columns[position])
+    written = [tidy(label) for label in distinct.to_pylist()]
     keys = [label_key(label) for label in written]
     classes = set(keys).difference(NUMBER_GAPS)
     coded_classes = all(key in _TRUTH_VALUES or key.lstrip("-").isdigit() for key in classes)
-    gaps = {*GAPS, *map(label_key, missing)}.difference(() if coded_classes else ["na"])
+    gaps = {*BLANKS, "n/a", "null", *map(label_key, missing), *(["na"] if coded_classes else [])}
     gaps.update(key for key in NUMBER_GAPS if key.startswith("#"))
-    spelling = dict.fromkeys(gaps, "")
-    for code in np.argsort(-np.bincount(codes), kind="stable"):
-        spelling.setdefault(keys[code], written[code])
-    merged = [w for w, key in zip(written, keys, strict=True) if spelling[key] not in ("", w)]
-    notes = [
-        f"{table.path}: read the label {label!r} as {spelling[label_key(label)]!r}."
-        for label in list(dict.fromkeys(merged))[:5]
-    ]
-    return np.array([spelling[key] for key in keys], dtype=str)[codes], notes
+    usual = usual_spellings(written, np.bincount(codes, minlength=len(written)))
+    usual = ["" if key in gaps else label for key, label in zip(keys, usual, strict=True)]
+    merged = {old: new for old, new in zip(written, usual, strict=True) if new not in ("", old)}
+    notes = [f"{table.path}: read the label {old!r} as {new!r}." for old, new in merged.items()]
+    return np.array(usual, dtype=str)[codes], notes[:5]
 
 
-def check_classes(table: Table, position: int, labels: np.ndarray) -> list[str]:
+def _check_classes(table: Table, position: int, labels: np.ndarray) -> list[str]:
     """Refuse labels that cannot train a classifier. Returns notes on the doubtful ones."""
     where = f"{table.path}, column {table.names[position]!r}"
-    classes, counts = np.unique(labels[labels != ""], return_counts=True)
+    rows = pc.value_counts(pa.array(labels, mask=labels == "").drop_null())
+    classes, counts = (rows.field(part).to_numpy(False) for part in ("values", "counts"))
     if len(classes) < 2:
         held = f"only one class, {str(classes[0])!r}" if len(classes) else "no labels"
         if len(classes) and len(gaps := np.flatnonzero(labels == "")):
@@ -56,14 +72,7 @@ def check_classes(table: Table, position: int, labels: np.ndarray) -> list[str]:
     if len(classes) > min(MAX_CLASSES, max(counts.sum() // 2, _FEW_ROWS)):
         raise ValueError(
             f"{where}: {len(classes):,} different labels in {counts.sum():,} rows. Labels must be "
-            f"classes that recur, at most {MAX_CLASSES:,}: group them, or check --label."
+            f"numbers, or classes that recur (at most {MAX_CLASSES:,}). Check --label and --task."
         )
-    notes = []
-    if len(unlabelled := np.flatnonzero(labels == "")):
-        notes.append(
-            f"{where}: {len(unlabelled):,} row(s) have no label and are left out; "
-            f"the first is on {table.locate(int(unlabelled[0]))}."
-        )
-    if len(lone := classes[counts == 1]):
-        notes.append(f"{where}: only one row has the label {listing(lone.tolist())}. A typo?")
-    return notes
+    lone = classes[counts == 1].tolist()
+    return [f"{where}: only one row has the label {listing(lone)}. A typo?"] if lone else []

@@ -7,20 +7,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from polysieve.encoding.spelling import listing
 from polysieve.learners.classifier import FilteredClassifier
+from polysieve.learners.labels import label_key
 from polysieve.tabular.csv_writer import write_own_csv
 from polysieve.tabular.delimited import is_compressed
 from polysieve.tabular.inputs import Inputs, read_inputs
-from polysieve.tabular.labels import label_key, read_labels
+from polysieve.tabular.labels import read_labels
 from polysieve.tabular.model_file import load_saved_model, save_model
-from polysieve.tabular.numerals import NumberReader
 from polysieve.tabular.options import DEFAULTS, ReadOptions
 from polysieve.tabular.outputs import table_format
 from polysieve.tabular.reading import find_columns, read_table, require_column
-from polysieve.tabular.schema import read_features
 from polysieve.tabular.sifting import filter_inputs
 from polysieve.tabular.staging import check_targets, staged
-from polysieve.tabular.table import Table, listing
+from polysieve.tabular.table import Table
 
 _log = logging.getLogger(__name__)
 
@@ -62,11 +62,12 @@ def predict_file(
     if table_format(out) != "csv" or is_compressed(out):
         raise ValueError(f"{out}: predictions are written as plain CSV. End --out in .csv.")
     check_targets([out], overwrite, [model_path, data])
-    model, schema, missing = load_saved_model(model_path)
-    options = replace(options, missing=(*missing, *options.missing))
+    model, schema = load_saved_model(model_path)
+    schema = replace(schema, columns=schema.features).with_missing(options.missing)
+    options = replace(options, missing=schema.missing)
     _log.info("Reading %s", data)
     table = read_table(data, [column.name for column in schema.columns], options)
-    X = read_features(NumberReader(table, options), schema)
+    X = schema.read(table.cells(options), np.nan if options.lenient else None)
     _log.info("Scoring %s rows", f"{len(X):,}")
     probability = model.predict_proba(X)
     labels = model.classes_.astype(str)[probability.argmax(axis=1)]

@@ -10,7 +10,6 @@ from pathlib import Path
 MAX_ROWS = 20_000_000
 MAX_COLUMNS = 20_000
 MAX_CELLS = 250_000_000
-MAX_CLASSES = 1_000
 
 
 @dataclass(frozen=True)
@@ -27,6 +26,7 @@ class ReadOptions:
     text: Sequence[str] = ()
     missing: Sequence[str] = ()
     lenient: bool = False
+    task: str = "auto"
 
 
 DEFAULTS = ReadOptions()

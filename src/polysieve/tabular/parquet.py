@@ -9,7 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet
 
-from polysieve.tabular.csv_writer import as_text, text_column
+from polysieve.encoding.cells import as_text
+from polysieve.tabular.csv_writer import text_column
 from polysieve.tabular.options import check_size
 from polysieve.tabular.table import Table
 

@@ -3,7 +3,6 @@
 import lzma
 import re
 import zlib
-from collections import defaultdict
 from collections.abc import Collection
 from pathlib import Path
 from zipfile import BadZipFile
@@ -11,12 +10,12 @@ from zipfile import BadZipFile
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from polysieve.tabular.csv_writer import as_text
+from polysieve.encoding.cells import as_text
+from polysieve.encoding.spelling import find_names, listing, name_key, tidy
 from polysieve.tabular.delimited import read_delimited
 from polysieve.tabular.options import DEFAULTS, ReadOptions
 from polysieve.tabular.outputs import table_format
-from polysieve.tabular.spelling import name_key, tidy
-from polysieve.tabular.table import Table, listing
+from polysieve.tabular.table import Table
 
 UNNAMED_INDEX = "(index)"
 _OTHER_FORMATS = {".xls", ".xlsb", ".ods", ".numbers", ".zip", ".json", ".jsonl", ".npy", ".npz"}
@@ -139,25 +138,8 @@ def _refuse_totals(table: Table) -> None:
 
 
 def find_columns(table: Table, wanted: Collection[str]) -> dict[str, int]:
-    """The position of each wanted name that the table has, in any case and padding."""
-    exact = {name: position for position, name in enumerate(table.names)}
-    found = {name: exact[tidy(name)] for name in wanted if tidy(name) in exact}
-    if len(found) == len(wanted):
-        return found
-    taken, loose = set(found.values()), defaultdict(list)
-    for name, position in exact.items():
-        if position not in taken:
-            loose[name_key(name)].append(position)
-    for name in wanted:
-        positions = [] if name in found else loose.pop(name_key(name), [])
-        if len(positions) > 1:
-            rivals = listing([table.names[position] for position in positions])
-            raise ValueError(
-                f"{table.path}: {name!r} could be any of {rivals}. Rename all but one."
-            )
-        if positions:
-            found[name] = positions[0]
-    return found
+    """The position of each wanted name that the table has, however it is spelled."""
+    return find_names(table.names, wanted, table.path)
 
 
 def require_column(table: Table, name: str, option: str) -> int:

@@ -6,10 +6,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from polysieve.tabular.csv_writer import as_text, inert
+from polysieve.encoding.cells import as_text
+from polysieve.encoding.numerals import read_numbers
+from polysieve.tabular.csv_writer import inert
 from polysieve.tabular.inputs import Inputs
-from polysieve.tabular.numerals import NumberReader
-from polysieve.tabular.options import DEFAULTS, ReadOptions
+from polysieve.tabular.options import ReadOptions
 from polysieve.tabular.reading import read_table
 
 
@@ -25,13 +26,12 @@ def fault_in_rows(path: Path, inputs: Inputs, weight: np.ndarray) -> str:
         texts[listed.names[listed.names.index("reason") + 1]] = inert(
             table.column(inputs.schema.label)
         )
-    reader = NumberReader(listed, DEFAULTS)
     for name in [*numbers, *texts]:
         if name not in listed.names:
             return f"{path} has lost its column {name!r}"
         position = listed.names.index(name)
         if name in numbers:
-            same = reader.read(position).values == numbers[name]
+            same = read_numbers(listed.cells(), position).values == numbers[name]
         else:
             same = pc.equal(listed.columns[position], texts[name]).to_numpy()
         if not same.all():

@@ -23,5 +23,5 @@ def filter_inputs(inputs: Inputs, **settings: Any) -> Cleaning:
     if len(inputs.X) < LEAST_ROWS:
         inputs.notes.append(f"With under {LEAST_ROWS} rows, only extreme values can be noticed.")
     with inputs.in_users_terms():
-        sieve = PolynomialFilter(**settings).fit(inputs.X_ref)
+        sieve = PolynomialFilter(**inputs.settings | settings).fit(inputs.X_ref, inputs.y_ref)
         return Cleaning(inputs, sieve, sieve.filter(inputs.X, inputs.y))

@@ -6,9 +6,9 @@ import numpy as np
 
 from polysieve.defence.result import FilterResult
 from polysieve.encoding.encoder import TableEncoder
+from polysieve.encoding.spelling import shorten
 from polysieve.tabular.inputs import Inputs
 from polysieve.tabular.report.groups import find_groups
-from polysieve.tabular.table import shorten
 
 _MOST_LISTED = 5
 

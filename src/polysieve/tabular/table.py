@@ -7,7 +7,9 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from polysieve.tabular.spelling import name_key
+from polysieve.encoding.cells import Cells
+from polysieve.encoding.spelling import column_key, listing
+from polysieve.tabular.options import DEFAULTS, ReadOptions
 
 HEADER_SEARCH_ROWS = 60
 
@@ -34,18 +36,20 @@ class Table:
 
     def cell(self, row: int, column: int) -> str:
         """The start of a message about one cell."""
-        value = shorten(str(self.columns[column][row].as_py()))
-        return f"{self.path}, {self.locate(row)}, column {self.names[column]!r}: {value!r}"
+        return self.cells().cell(row, column)
 
-
-def shorten(text: str, most: int = 60) -> str:
-    return text if len(text) <= most else text[: most - 1] + "…"
-
-
-def listing(names: Sequence[object], most: int = 8) -> str:
-    """Quoted names for a one-line message."""
-    shown = ", ".join(repr(shorten(str(name))) for name in names[:most])
-    return shown + (f" and {len(names) - most:,} more" if len(names) > most else "")
+    def cells(self, options: ReadOptions = DEFAULTS) -> Cells:
+        """The table in the form that the typing rules take."""
+        return Cells(
+            str(self.path),
+            self.names,
+            self.columns,
+            self.locate,
+            from_file=True,
+            separator=self.separator,
+            decimal=options.decimal,
+            missing=options.missing,
+        )
 
 
 def filled(cells: Sequence[str]) -> int:
@@ -58,13 +62,13 @@ def find_header(rows: Sequence[Sequence[str]], expected: Collection[str]) -> tup
     Titles and export details fill few cells. Of the rows that fill many, the header is the
     first with the most expected names.
     """
-    keys = {name_key(name) for name in expected}
+    keys = {column_key(name) for name in expected}
     counts = [filled(row) for row in rows]
     widest = max(counts)
     best, header = (False, -1, False), 0
     for position, row in enumerate(rows):
         matches, full = (
-            len(keys.intersection(map(name_key, set(row)))),
+            len(keys.intersection(map(column_key, set(row)))),
             2 * counts[position] > widest,
         )
         if (rank := (full and matches > 0, matches, full)) > best:
@@ -75,5 +79,7 @@ def find_header(rows: Sequence[Sequence[str]], expected: Collection[str]) -> tup
 
 
 def title_notes(path: Path, above: Sequence[Sequence[str]]) -> list[str]:
-    skipped = sum(filled(row) > 0 for row in above)
-    return [f"{path}: skipped {skipped} title row(s) above the header."] if skipped else []
+    titles = [next(filter(str.strip, row)) for row in above if filled(row)]
+    if not titles:
+        return []
+    return [f"{path}: skipped {len(titles)} title row(s) above the header: {listing(titles, 1)}."]

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from polysieve.encoding.encoder import TableEncoder
+from polysieve.encoding.schema import Schema
 from polysieve.encoding.state import section
 from polysieve.filtering.certificate import Certificate, verify_certificate
 from polysieve.tabular.archive import Archive, load_archive
@@ -16,7 +17,6 @@ from polysieve.tabular.inputs import Inputs, read_inputs
 from polysieve.tabular.options import ReadOptions
 from polysieve.tabular.outputs import CERTIFICATE, ROWS, clean_name
 from polysieve.tabular.result_checks import fault_in_clean, fault_in_rows
-from polysieve.tabular.schema import Schema
 from polysieve.tabular.table import Table
 
 _log = logging.getLogger(__name__)

@@ -14,17 +14,10 @@ import openpyxl
 import pyarrow as pa
 from openpyxl.cell import WriteOnlyCell
 
+from polysieve.encoding.spelling import listing, name_key
 from polysieve.tabular.csv_writer import text_column
 from polysieve.tabular.options import check_size
-from polysieve.tabular.spelling import name_key
-from polysieve.tabular.table import (
-    HEADER_SEARCH_ROWS,
-    Table,
-    filled,
-    find_header,
-    listing,
-    title_notes,
-)
+from polysieve.tabular.table import HEADER_SEARCH_ROWS, Table, filled, find_header, title_notes
 
 _Cell = tuple[Any, str]  # value and number format
 _EMPTY: _Cell = (None, "General")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from polysieve.tabular.table import shorten
+from polysieve.encoding.spelling import shorten
 
 _BINS = 24
 _MOST_CATEGORIES = 8

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from polysieve.encoding.spelling import shorten
 from polysieve.tabular.report.charts import EMPTY
-from polysieve.tabular.table import shorten
 
 _MOST_LEVELS = 4
 _FEW_ROWS = 8

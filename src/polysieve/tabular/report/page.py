@@ -8,14 +8,14 @@ import numpy as np
 
 from polysieve import __version__
 from polysieve.defence.result import FilterResult, Round
+from polysieve.encoding.cells import as_text
+from polysieve.encoding.spelling import shorten
 from polysieve.learners.polynomial_filter import PolynomialFilter
-from polysieve.tabular.csv_writer import as_text
 from polysieve.tabular.inputs import Inputs
 from polysieve.tabular.outputs import clean_name
 from polysieve.tabular.report.charts import Chart, category_chart, number, number_chart
 from polysieve.tabular.report.groups import Group, find_groups
 from polysieve.tabular.summary import class_counts, counted, headline, percent, unused_columns
-from polysieve.tabular.table import shorten
 
 _EXAMPLE_ROWS = 6
 _EXAMPLE_COLUMNS = 5
