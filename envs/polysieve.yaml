@@ -6,11 +6,14 @@ dependencies:
   - cleanlab>=2.7
   - cvxpy>=1.6
   - jinja2
+  - latex2mathml
   - mpmath
   - numpy>=2
   - openpyxl
   - pandas>=2.2
   - pyarrow
+  - rich
   - scikit-learn>=1.6
   - scipy>=1.13
   - seaborn>=0.13
+  - threadpoolctl

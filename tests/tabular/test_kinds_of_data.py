@@ -26,8 +26,8 @@ def test_one_class_is_named(bench, train, reference):
     bench.clean(train.assign(label="no"), reference).assert_error("only one class", "train.csv")
 
 
-def test_a_measurement_is_not_a_label(bench, train, reference):
-    bench.clean(train.assign(label=train.price), reference).assert_error("different labels")
+def test_text_that_never_recurs_is_not_a_label(bench, train, reference):
+    bench.clean(train.assign(label="no. " + train.id), reference).assert_error("different labels")
 
 
 def test_three_classes(bench, train, reference, new, poisoned):

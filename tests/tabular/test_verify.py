@@ -93,8 +93,8 @@ def test_wrong_files_are_errors_and_pickles_are_not_loaded(bench, baseline, mode
     bench.predict(baseline.target / "certificate.npz", new).assert_error("not a model")
     bench.predict(baseline.train, new).assert_error("not a polysieve model")
     arrays = dict(np.load(model, allow_pickle=False))
-    np.savez(tmp_path / "later.npz", **arrays | {"version": np.array(2)})
-    bench.predict(tmp_path / "later.npz", new).assert_error("version 2", "Upgrade")
+    np.savez(tmp_path / "later.npz", **arrays | {"version": np.array(3)})
+    bench.predict(tmp_path / "later.npz", new).assert_error("version 3", "Upgrade")
     np.savez(tmp_path / "pickle.npz", **arrays | {"header": np.array({}, dtype=object)})
     bench.predict(tmp_path / "pickle.npz", new).assert_error("damaged")
 

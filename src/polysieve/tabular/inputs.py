@@ -203,4 +203,4 @@ def _sample_marginal(train: Table, name: str, schema: Schema, X: pd.DataFrame) -
             "numeric. Give a reference file, or leave the column out with --ignore."
         )
     features = X[[column.name for column in schema.features]]
-    return resolve_reference(name, features).reindex(columns=X.columns)
+    return resolve_reference(name, features).assign(**dict.fromkeys(schema.unused))[X.columns]
