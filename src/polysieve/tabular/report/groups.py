@@ -37,6 +37,8 @@ class Group:
 def find_groups(dropped: pd.DataFrame, reference: pd.DataFrame) -> tuple[list[Group], list[str]]:
     """Cover the dropped rows with short rules, one after another. Also ranks the columns."""
     reference = reference.iloc[sample_rows(len(reference), 4 * _SAMPLE_ROWS)]
+    reference = reference.drop(columns=list(reference.attrs.get("polysieve.unused", ())))
+    dropped = dropped[reference.columns]
     names = _promising_columns(dropped.iloc[sample_rows(len(dropped), _SAMPLE_ROWS)], reference)
     inside, outside = (_as_arrays(frame[names]) for frame in (dropped, reference))
     left, least = np.arange(len(dropped)), _LEAST_SHARE * len(dropped)
