@@ -1,0 +1,1 @@
+"""Searches for triggers and directions, which run before the general defence."""

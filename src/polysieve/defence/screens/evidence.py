@@ -1,0 +1,74 @@
+"""Measures of evidence about a group of rows. Those in nats are logs of likelihood ratios."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from scipy.optimize import nnls
+from scipy.special import rel_entr
+from sklearn.utils.extmath import row_norms
+
+from polysieve.defence.screens.opinion import Opinion
+from polysieve.defence.two_shares import deviance
+from polysieve.encoding.table import Matrix, dense
+
+SURE = np.log(1_000)  # nats that settle one question; a search adds the log of its trials
+PURE = 0.8  # a trigger four times as common as its honest uses has this share of one label
+
+
+def excess(held: Any, rows: float, in_reference: Any, reference_rows: float) -> Any:
+    """Nats that the input holds something more often than the reference does."""
+    shares = np.minimum(held / rows, 1), np.minimum(in_reference / reference_rows, 1)
+    return (
+        np.where(shares[0] > shares[1], deviance(shares[0], rows, shares[1], reference_rows), 0) / 2
+    )
+
+
+def contradiction(mean_surprise: Any, draws: Any) -> Any:
+    """Nats that rows resemble their label less than its other rows do."""
+    return draws * np.maximum(mean_surprise, 0) ** 2 / 2
+
+
+def surplus(share: float, expected: float, draws: float) -> float:
+    """Nats that a label is more common than expected."""
+    gap = rel_entr(share, expected) + rel_entr(1 - share, 1 - expected)
+    return float(draws * gap) if share > expected else 0.0
+
+
+def presence(opinion: Opinion, label: int, is_input: np.ndarray) -> float:
+    """How common a label is in the reference at least, as a share of its rate in the input."""
+    scores = opinion.scores[~is_input, label]
+    least = scores.mean() - 2 * scores.std() / np.sqrt(len(scores))
+    return float(np.clip(least / np.mean(opinion.labels[is_input] == label), 1e-6, 1))
+
+
+def kinship(residuals: np.ndarray, family: np.ndarray) -> float | None:
+    """The correlation between residuals of one family; None if too few rows have any kin."""
+    sizes, sums, squares = (np.bincount(family, w) for w in (None, residuals, residuals**2))
+    kin = sizes > 1
+    if sizes[kin].sum() < 20:
+        return None
+    shared = (sums[kin] ** 2 - squares[kin]) / (sizes[kin] - 1)
+    return float(np.clip(shared.sum() / squares[kin].sum(), 0, 1))
+
+
+def likeness(X: Matrix, group: np.ndarray, labels: np.ndarray, others: np.ndarray) -> float:
+    """How alike the rows are beyond chance, and beyond being a mix of the others' classes.
+
+    It is the mean correlation of two rows: about 0 if they were picked at random from some
+    classes, as a backdoor's are, and more for a topic, a customer or a region.
+    """
+    by_label = sparse.eye_array(labels.max() + 1, format="csr")[labels[others]]
+    sizes = by_label.sum(axis=0)
+    means = dense(by_label.T @ X[others])[sizes > 0] / sizes[sizes > 0, None]
+    rows = X[group]
+    centre = np.asarray(rows.mean(axis=0), dtype=float)
+    spread = row_norms(rows, squared=True).mean() - centre @ centre
+    # The added row makes the weights sum to one; the origin lets a trigger dilute its row.
+    corners = np.vstack([means, np.zeros_like(centre)]).T
+    heavy = 100 * (1 + np.abs(corners).max(initial=0))
+    distance = nnls(
+        np.vstack([corners, np.full(corners.shape[1], heavy)]), np.append(centre, heavy)
+    )[1]
+    chance = 2 * spread * (1 / len(np.flatnonzero(group)) + 1 / np.median(sizes[sizes > 0]))
+    return float((distance**2 - chance) / (distance**2 + spread)) if spread > 1e-6 else 1.0
