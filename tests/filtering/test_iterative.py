@@ -294,3 +294,15 @@ def test_constants_match_line_1():
 def test_a_bad_argument_is_named(bad):
     with pytest.raises(ValueError, match=f"^{next(iter(bad))} "):
         ps.iterative_filter(*samples("clean", 0), **bad)
+
+
+@pytest.mark.parametrize("kind", ["cluster", "sparse", "laplace"])
+def test_a_sampled_hessian_reaches_the_same_bound(monkeypatch, kind):
+    X, X_ref = samples(kind, seed=1, rows=3000)
+    basis = fit_basis(X_ref, 2, X=X)
+    moments, least = basis.features(X).mean(axis=0), least_bound(basis, X, X_ref, len(X))
+    monkeypatch.setattr(Reference, "tall", True)
+    monkeypatch.setattr(reference_module, "_SAMPLED_ROWS_PER_FEATURE", 50)
+    found = tighten(Reference(basis, X_ref), moments, precision=0.01)
+    assert found.lower * (1 - 1e-7) <= least <= found.upper * (1 + 1e-7) <= 1.0101 * found.lower
+    np.testing.assert_allclose(found.weights @ basis.features(X_ref) / 3000, moments, atol=1e-7)

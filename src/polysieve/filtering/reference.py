@@ -1,5 +1,7 @@
 """The trusted sample, in coordinates where its polynomials are orthonormal, or nearly."""
 
+from functools import cached_property
+
 import numpy as np
 from scipy.sparse.linalg import LinearOperator, cg
 
@@ -15,6 +17,7 @@ from polysieve.polynomials.whitening import Whitening, whiten
 MANY_FEATURES = 800
 _FEATURES_PER_STEP = 40
 _MOST_STEPS = 120
+_SAMPLED_ROWS_PER_FEATURE = 200
 _OUTSIDE_SPAN = 1e-9
 _MATCHED = TOLERANCE / 10
 
@@ -97,6 +100,29 @@ class Reference:
             if np.abs(weights).max() > bound:
                 break
         return None
+
+    @property
+    def tall(self) -> bool:
+        """Whether `sampled_gram` is much cheaper than the Gram matrix of all rows."""
+        sampled = _SAMPLED_ROWS_PER_FEATURE * self.basis.size
+        return self.whitening is not None and self.rows > max(4 * sampled, 50_000)
+
+    def sampled_gram(self, weight: np.ndarray) -> np.ndarray:
+        """An estimate of `white.gram(weight)`, from rows drawn by how much they add to it."""
+        count, mass = _SAMPLED_ROWS_PER_FEATURE * self.basis.size, weight * self._sizes
+        # Every so much mass, a row is drawn.
+        unit = mass.sum() / count
+        index = np.unique(np.searchsorted(np.cumsum(mass), (np.arange(count) + 0.5) * unit))
+        gram = self.white.gram_of(index, weight[index] * np.maximum(unit / mass[index], 1))
+        # A direction that the draw missed may still hold a part of one unit.
+        return gram + 0.1 * np.trace(gram) / count * np.eye(len(gram))
+
+    @cached_property
+    def _sizes(self) -> np.ndarray:
+        """Roughly each row's squared leverage."""
+        basis, X_ref = self.basis, self.design.X
+        squares = (np.square(basis.standardise(X_ref[part])) for part in row_slices(*X_ref.shape))
+        return np.concatenate([(1 + square.sum(axis=0)) ** basis.degree for square in squares])
 
     def _solve_gram(self, moments: np.ndarray, accuracy: float) -> tuple[np.ndarray, bool]:
         """By conjugate gradients, for a small part of the Gram matrix's cost; and if it worked."""

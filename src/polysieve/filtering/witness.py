@@ -7,7 +7,7 @@ a minimum, whose slopes are such a weighting, or falls without end along a witne
 
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -18,6 +18,7 @@ from polysieve.polynomials.line_search import step_length
 # A set exactly on the bound passes, as line 6 has it, whichever way rounding falls.
 _SLACK = 1 + 1e-9
 _MEMORY = 8
+_SAMPLED_STEPS = 30
 
 
 @dataclass
@@ -36,14 +37,7 @@ class Decision:
 
 def decide(reference: Reference, moments: np.ndarray, bound: float) -> Decision:
     """Does some polynomial have μ(p) > bound · E_ref|p|? The moments must lie in the span."""
-    search = _Search(reference, moments, bound * _SLACK)
-    if search.by_gradients():
-        return search.decision
-    if reference.whitening:
-        search.by_newton()
-    elif reference.whiten():
-        return decide(reference, moments, bound)
-    return search.decision
+    return _search(reference, moments, bound * _SLACK)
 
 
 def tighten(reference: Reference, moments: np.ndarray, precision: float = 0.03) -> Decision:
@@ -52,31 +46,47 @@ def tighten(reference: Reference, moments: np.ndarray, precision: float = 0.03) 
     if weights is None:
         return Decision()
     # The constant polynomial gives the first lower bound.
-    best = Decision(None, weights, abs(moments[0]), np.abs(weights).max())
-    while best.upper > (1 + precision) * best.lower > 0:
-        decision = decide(reference, moments, np.sqrt(best.lower * best.upper))
-        best.lower = max(best.lower, decision.lower)
-        if decision.weights is not None:
-            best.weights, best.upper = decision.weights, decision.upper
-        elif decision.witness is None:
-            break
-    return best
+    plain = Decision(None, weights, abs(moments[0]), np.abs(weights).max())
+    if not plain.upper > (1 + precision) * plain.lower > 0:
+        return plain
+    found = _search(reference, moments, (1 + precision) * plain.lower, precision)
+    return replace(min(plain, found, key=lambda each: each.upper), lower=found.lower)
+
+
+def _search(
+    reference: Reference, moments: np.ndarray, bound: float, precision: float = 0
+) -> Decision:
+    search = _Search(reference, moments, bound, precision)
+    if search.by_gradients():
+        return search.decision
+    if reference.whitening:
+        search.by_newton()
+    elif reference.whiten():
+        return _search(reference, moments, bound, precision)
+    return search.decision
 
 
 class _Search:
-    """Holds the current polynomial as whitened coefficients and as values on the reference."""
+    """Holds the current polynomial as whitened coefficients and as values on the reference.
 
-    def __init__(self, reference: Reference, moments: np.ndarray, bound: float) -> None:
-        self.reference, self.moments, self.bound = reference, moments, bound
+    Given a `precision`, the bound stays that far above the best ratio found, so only weights
+    end the search.
+    """
+
+    def __init__(
+        self, reference: Reference, moments: np.ndarray, bound: float, precision: float
+    ) -> None:
+        self.reference, self.moments = reference, moments
+        self.bound, self.precision = bound, precision
         self.white, self.target = reference.white, reference.whitened(moments)
         self.coef = self.target.copy()
         self.values = self.white.values(self.coef)
-        self.decision = Decision()
+        self.decision = Decision(lower=bound / (1 + precision) if precision else 0.0)
 
     def by_gradients(self) -> bool:
         """L-BFGS on a Huber loss: two passes over the reference a step, and no N × N work."""
         # Give up after about the cost of a few Newton steps.
-        steps = 20 + self.white.size // 8
+        steps = 4 if self.reference.tall else 20 + self.white.size // 8
         history: deque[tuple[_Polynomial, _Polynomial]] = deque(maxlen=_MEMORY)
         cap, last = 0.0, None
         for _ in range(steps):
@@ -103,14 +113,16 @@ class _Search:
         """Newton's method on the conjugate of a log barrier, for sets close to the bound."""
 
         def slope(values: np.ndarray) -> np.ndarray:
-            return self.bound * values / (1 + np.hypot(1, values))
+            return self.bound * values / (1 + np.sqrt(1 + values**2))
 
         shrink = 1 / max(1, np.abs(self.values).mean())
         self.coef, self.values = self.coef * shrink, self.values * shrink
-        for _ in range(200):
-            root = np.hypot(1, self.values)
-            slopes, curvature = slope(self.values), self.bound / (root * (1 + root))
-            hessian = self.white.gram(curvature)
+        for step in range(200):
+            root = np.sqrt(1 + self.values**2)
+            factor = self.bound / (1 + root)
+            slopes, curvature = factor * self.values, factor / root
+            sampled = self.reference.tall and step < _SAMPLED_STEPS
+            hessian = (self.reference.sampled_gram if sampled else self.white.gram)(curvature)
             hessian.flat[:: len(hessian) + 1] *= 1 + 1e-13
             missing = self.target * len(slopes) - self.white.moments(slopes)
             direction = self._polynomial(np.linalg.solve(hessian, missing))
@@ -125,13 +137,16 @@ class _Search:
 
     def _violates(self) -> bool:
         size, pull = np.abs(self.values).mean(), self.target @ self.coef
-        if pull > self.bound * size and not self.reference.whitening:
+        record = self.decision.lower if self.precision else self.bound
+        if pull > record * size and not self.reference.whitening:
             # These values may be in single precision.
             self.values = self.reference.design.values(self.reference.coefficients(self.coef))
             size = np.abs(self.values).mean()
         ratio = float(pull / size) if size else 0.0
         self.decision.lower = max(self.decision.lower, ratio)
-        if ratio > self.bound:
+        if self.precision:
+            self.bound = (1 + self.precision) * self.decision.lower
+        elif ratio > self.bound:
             self.decision.witness = self.reference.coefficients(self.coef / size)
         return ratio > self.bound
 
