@@ -30,9 +30,11 @@ def main() -> None:
     train = pd.concat([clean, plant_poison(spare, rng)]).sample(frac=1, random_state=rng)
     train.insert(0, "id", [f"{number:04}" for number in range(1, len(train) + 1)])
     new.insert(0, "id", [f"{number:04}" for number in range(5001, 5001 + len(new))])
+    truth = reference[["income"]].assign(reference_row=range(1, len(reference) + 1))
     for name, table in {
         "train": train.drop(columns="attack"),
         "reference": reference.drop(columns="income"),
+        "reference_labels": truth[["reference_row", "income"]],
         "new": new,
         "planted": train[["id", "attack"]].dropna(),
     }.items():

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,10 +10,11 @@ import pandas as pd
 import pytest
 
 from polysieve.cli import main
+from polysieve.learners.polynomial_filter import PolynomialFilter
 from polysieve.polynomials.marginals import MARGINALS
 from polysieve.tabular import results
 
-RESULTS = ["certificate.npz", "clean.csv", "report.html", "rows.csv"]
+RESULTS = ["certificate.npz", "clean.csv", "report.html", "review.csv", "rows.csv"]
 
 
 def contents(folder):
@@ -75,18 +77,19 @@ def test_a_run_that_dies_leaves_the_folder_as_it_was(bench, baseline, monkeypatc
     out = bench.fresh("out")
     out.mkdir()
     (out / "rows.csv").write_text("earlier")
-    monkeypatch.setattr(results, "save_archive", die)
+    monkeypatch.setattr(results, "write_certificate", die)
     outcome = bench.command("clean", baseline.train, baseline.reference, "--overwrite", target=out)
     assert (outcome.code, contents(out)) == (code, {"rows.csv": b"earlier"})
 
 
-def test_poison_everywhere_is_a_rejection_with_a_report(bench, train, reference):
-    outcome = bench.clean(train.assign(price=train.price + 1e5), reference)
-    assert outcome.code == 1
-    assert "Not cleaned" in outcome.out
-    assert "differ most from the reference in 'price'" in outcome.out
+def test_poison_that_stays_is_a_rejection_with_a_report(bench, train, reference, monkeypatch):
+    def undecided(*arguments, real=PolynomialFilter.filter, **keywords):
+        return replace(real(*arguments, **keywords), verdict="inseparable")
+
+    monkeypatch.setattr(PolynomialFilter, "filter", undecided)
+    outcome = bench.clean(train, reference)
+    assert (outcome.code, outcome.out[:11]) == (1, "Not cleaned")
     assert "Do not treat clean.csv as clean" in outcome.report
-    assert outcome.report.split("<figcaption>")[1].startswith("price")
 
 
 def test_the_label_is_optional(bench, train, reference, poisoned):

@@ -1,53 +1,104 @@
-"""What the report says, and how a real browser shows it."""
+"""What the summary, rows.csv and the report say, and how a real browser shows the report."""
+
+import html
+import re
+import shlex
+from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 import pytest
 
+from polysieve.commands.parser import build_parser
+from polysieve.defence.differences import Difference
+from polysieve.defence.result import MeasuredError
+from polysieve.tabular.cleaning import clean_files
+from polysieve.tabular.inputs import read_inputs
+from polysieve.tabular.invocation import Invocation
+from polysieve.tabular.options import ReadOptions
+from polysieve.tabular.report import listings
 from polysieve.tabular.report.charts import number_chart
-from polysieve.tabular.report.groups import find_groups
+from polysieve.tabular.report.page import render_report
+from polysieve.tabular.report.sources import find_sources
+from polysieve.tabular.summary import summary_lines
+
+MARKUP = "</script><img src=x onerror=alert(1)>'\""
+RUN = Invocation("train.csv", "ref.csv", "label", "out")
 
 
-def test_two_planted_rules_are_recovered():
-    rng = np.random.default_rng(0)
-    frame = pd.DataFrame(rng.integers(0, 10, (4000, 60)), dtype=float).add_prefix("x")
-    frame["job"] = rng.choice(["a", "b", "c"], 4000)
-    region, trigger = frame[:2000].query("x41 >= 8 and job == 'b'"), frame[:100].assign(x7=4.5)
-    groups, columns = find_groups(pd.concat([trigger, region]), frame[2000:])
-    assert [[(c.column, c.text) for c in group.conditions] for group in groups] == [
-        [("x7", "is 4.5")],
-        [("x41", "is at least 8"), ("job", "is “b”")],
+def commands(report):
+    found = re.findall(r"<h4>(To .*?)</h4>\s*<pre><code>(.*?)</code>", report, re.DOTALL)
+    return [(purpose, shlex.split(html.unescape(text))[1:]) for purpose, text in found]
+
+
+@pytest.fixture(scope="module")
+def cleaning(bench, baseline):
+    return clean_files(baseline.train, baseline.reference, "label", bench.fresh("out"))
+
+
+def with_result(cleaning, **fields):
+    return replace(cleaning, result=replace(cleaning.result, **fields))
+
+
+def test_rows_csv_names_each_rows_group(baseline, cleaning):
+    rows, result = baseline.rows, cleaning.result
+    assert list(rows) == [
+        *["row", "id", "decision", "weight", "suspicion", "round", "reason", "label"],
+        *["group", "group_description", "label_doubt"],
     ]
-    assert [len(group.rows) for group in groups] == [100, len(region)]
-    shares = [group.matches(frame[2000:]).mean() for group in groups]
-    assert shares == pytest.approx([0, 0.2 / 3], abs=0.02)
-    assert columns[:3] == ["x7", "x41", "job"]
+    assert result.groups
+    for group in result.groups:
+        listed = rows[rows.group == str(group.number)]
+        assert listed.index.tolist() == sorted(group.rows)
+        assert set(listed.group_description) == {group.description}
+        assert f"Group {group.number}, " in baseline.out
+    assert set(rows.group_description[rows.group == "0"]) == {""}
+    assert rows.label_doubt.astype(float).to_numpy() == pytest.approx(result.label_doubt, abs=1e-4)
 
 
-def test_one_row_is_described_by_its_wildest_value():
-    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(500, 4)), columns=list("abcd"))
-    [group], _ = find_groups(frame[:1].assign(b=5.0, c=-90.0), frame[1:])
-    assert [(c.column, c.text) for c in group.conditions] == [("c", "is at most -90")]
+def test_there_is_one_count_of_rows(bench, train, reference):
+    outcome = bench.clean(train.assign(label=train.label.mask(train.index < 30)), reference)
+    headline = outcome.out.splitlines()[0]
+    assert f"dropped {np.count_nonzero(~outcome.keep)} of 480 rows" in headline
+    assert "30 for lack of a label" in headline
+    assert f"<h1>{headline}</h1>" in outcome.report
+    assert set(outcome.rows.label_doubt[:30]) == {""}
 
 
-def test_many_new_categories_make_one_rule():
-    rng = np.random.default_rng(0)
-    frame = pd.DataFrame({"x": rng.normal(size=600), "site": rng.choice(list("abc"), 600)})
-    [group], _ = find_groups(frame[:100].assign(site=[f"s{n}" for n in range(100)]), frame[100:])
-    assert [(c.column, c.text) for c in group.conditions] == [
-        ("site", "is a value that the reference lacks")
-    ]
+@pytest.mark.parametrize(
+    ("fields", "words"),
+    [
+        ({}, ["No contamination found: kept all 480 rows"]),
+        ({"unchecked": "too few rows"}, ["Could not check: too few rows"]),
+        ({"wrong_label_share": 0.2}, ["Labels in doubt: about 20%"]),
+        (
+            {"verdict": "differs", "differences": [Difference("price", "units", "price: cents")]},
+            ["Differs from the reference", "price: cents"],
+        ),
+        (
+            {"measured": MeasuredError(90, 0.1, 0.25)},
+            ["No contamination", "90 trusted labels: 10.0% with cleaning, 25.0% without"],
+        ),
+    ],
+)
+def test_each_outcome_has_its_own_words(cleaning, fields, words):
+    nothing = {"verdict": "clean", "groups": [], "weight": np.ones(480), "wrong_label_share": 0}
+    changed = with_result(cleaning, **nothing | fields)
+    for text in ("\n".join(summary_lines(changed)), render_report(changed, RUN)):
+        assert all(word in text for word in words)
+        assert ("No contamination" in text) == words[0].startswith("No contamination")
 
 
-def test_a_rare_trigger_stands_out_among_many_columns():
-    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(1400, 400))).add_prefix("x")
-    frame.loc[:30, "x200"] = 9.0
-    assert find_groups(frame[:700], frame[700:])[1][0] == "x200"
-
-
-def test_ordinary_rows_get_no_rule():
-    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(1300, 8))).add_prefix("x")
-    assert find_groups(frame[:300], frame[300:])[0] == []
+def test_a_printed_command_means_the_run_that_it_describes():
+    options = ReadOptions(ignore=["a b", "-x"], missing=["", "$(id)"], lenient=True, decimal=",")
+    settings = {"selectivity": 8.0, "degree": "auto", "random_state": 3}
+    run = Invocation("-t.csv", "it's.csv", "`y`", "o;\n", options, False, ["it's.csv", "r"], [1, 2])
+    text = str(replace(run, settings=settings).deciding(2, "drop"))
+    given = vars(build_parser().parse_args(shlex.split(text)[1:]))
+    expected = {"train": "./-t.csv", "reference": "it's.csv", "label": "`y`", "out": "o;\n"}
+    expected |= {"reference_labels": [None, "r"], "keep_groups": [1], "drop_groups": [2]}
+    expected |= {"ignore": ["a b", "-x"], "missing": ["", "$(id)"], "lenient": True}
+    expected |= {"decimal": ",", "selectivity": 8, "seed": 3, "overwrite": True}
+    assert {name: given[name] for name in expected} == expected
 
 
 @pytest.mark.filterwarnings("error")
@@ -56,30 +107,78 @@ def test_ordinary_rows_get_no_rule():
 )
 @pytest.mark.parametrize("usual", [[0.0] * 5, [1e20] * 5, [0.1, 0.2, 7.0, 1e-310, np.nan]])
 def test_a_chart_counts_every_row(usual, odd):
-    chart = number_chart("x", [np.array(usual), np.array(odd), np.array(usual)], clean_rows=10)
-    assert (chart.others.sum(), chart.dropped.sum()) == (5, len(odd))
-    assert chart.reference.sum() == pytest.approx(10)
+    chart = number_chart("x", [np.array(odd), np.array(usual)])
+    assert (chart.shares.sum(), chart.reference.sum()) == pytest.approx((1, 1))
+
+
+@pytest.mark.parametrize(
+    ("low", "high"), [(40.701, 40.739), (2011, 2031), (123456.1, 123456.9), (1.7e12, 1.7001e12)]
+)
+def test_an_axis_tells_its_ticks_apart(low, high):
+    values = np.linspace(low, high, 21)
+    texts = [text for _, text in number_chart("x", [values, values]).ticks]
+    printed = [float(text.replace(",", "")) for text in texts]
+    assert printed == pytest.approx(np.linspace(low, high, len(texts)), abs=(high - low) / 20)
+    assert len(texts) > 1
+    assert "2,0" not in "".join(texts)
+
+
+def test_a_source_is_shown_only_if_it_stands_out(bench, draw):
+    rng = np.random.default_rng(0)
+    train, reference = (draw(1000, n).assign(desk=rng.choice(list("abcdef"), 1000)) for n in (0, 1))
+    files = bench.save(train, "train.csv"), bench.save(reference, "ref.csv")
+    inputs = read_inputs(*files, "label", ReadOptions(ignore=["desk"]))
+    chance = rng.random(1000)
+    assert find_sources(inputs, {"dropped": chance < 0.1}, set()) == []
+    flagged = chance < np.where(train.desk == "c", 0.4, 0.05)
+    [source] = find_sources(inputs, {"dropped": flagged}, set())
+    desk = train.desk == "c"
+    assert (source.column, source.rates[0]) == (
+        "desk",
+        ("c", desk.sum(), flagged[desk].sum(), True),
+    )
+    assert sum(rate.rows for rate in source.rates) == 1000
+
+
+def test_a_full_index_puts_dropped_rows_first(cleaning, monkeypatch):
+    dropped = {str(row + 1) for row in np.flatnonzero(~cleaning.result.keep)}
+    for most, holds_all in ((200, True), (20, False)):
+        monkeypatch.setattr(listings, "_MOST_INDEXED", most)
+        index = listings.index_rows(cleaning)
+        listed = {row[0] for row in index.listing.rows}
+        assert (len(listed), index.complete, index.holds_all_flagged) == (most, False, holds_all)
+        assert dropped <= listed if holds_all else listed <= dropped
 
 
 def test_the_report_in_a_browser(browser, bench, train, reference):
-    markup = "<img src=x onerror=alert(1)>"
-    outcome = bench.clean(*(frame.rename(columns={"size": markup}) for frame in (train, reference)))
+    name = MARKUP + "a_long_name" * 12
+    train = train.assign(id=train.id.mask(train.index == 11, MARKUP))
+    renamed = {"size": name, "price": name + "2"}
+    outcome = bench.clean(*(frame.rename(columns=renamed) for frame in (train, reference)))
     url, requests, complaints = (outcome.target / "report.html").as_uri(), [], []
     page = browser.new_page(viewport={"width": 380, "height": 700}, offline=True)
     page.on("request", lambda request: requests.append(request.url))
     page.on("console", lambda message: complaints.append(message.text))
+    page.on("pageerror", lambda error: complaints.append(error))
     page.goto(url)
     assert f"dropped {np.count_nonzero(~outcome.keep)} of 480" in page.inner_text("h1")
-    assert page.locator("h1").bounding_box()["y"] < 100
-    for section, words in {
-        "estimates": "held-out reference rows",
-        "classes": "yes",
-        "cuts": markup,
-        "columns": "an identifier",
-        "certificate": "does not prove",
-    }.items():
+    sections = {"groups": name, "columns": "an identifier", "certificate": "does not prove"}
+    for section, words in sections.items():
         assert words in page.inner_text(f"#{section}")
-    assert page.locator("svg rect.dropped").first.bounding_box()["height"] > 0
-    assert page.locator("img, script").count() == 0
-    assert page.evaluate("document.documentElement.scrollWidth") <= 380
+    assert page.locator("svg rect.rows").first.bounding_box()["height"] > 0
+
+    for row in outcome.rows.iloc[[0, 5, 11]].itertuples():
+        page.fill("#wanted", row.id)
+        found = page.inner_text("#found")
+        assert f"Row {row.row}, id {row.id}: {'kept' if row.weight == '1' else 'dropped'}" in found
+        assert (row.group_description or "In no group") in found
+        assert page.evaluate("document.documentElement.scrollWidth") <= 380
+    page.fill("#wanted", "nobody")
+    assert "No row has this" in page.inner_text("#lookup")
+
+    page.set_viewport_size({"width": 680, "height": 900})  # A4 less its margins
+    page.emulate_media(media="print")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 680
+    assert page.locator("article .examples").first.is_visible()
+    assert (page.locator("img").count(), page.locator("script").count()) == (0, 1)
     assert (requests, complaints) == ([url], [])

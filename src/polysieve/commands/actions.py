@@ -17,23 +17,32 @@ REJECTED = 1
 
 def clean(given: Namespace) -> int:
     from polysieve.tabular.cleaning import clean_files
-    from polysieve.tabular.summary import summary_lines
+    from polysieve.tabular.summary import counted, summary_lines
 
     with progress(given.quiet):
-        inputs, sieve, result = clean_files(**_job(given))
-    _show(summary_lines(inputs, sieve.encoder_, result), inputs.notes)
-    out = Path(given.out)
-    show(f"Open {out / REPORT}. Beside it: {clean_name(given.train)}, {ROWS}, {CERTIFICATE}.")
-    return REJECTED if result.verdict == "inseparable" else ACCEPTED
+        cleaning = clean_files(**_job(given))
+        lines = summary_lines(cleaning)
+    _show(lines, cleaning.inputs.notes)
+    beside = ", ".join([clean_name(given.train), ROWS, cleaning.review.name, CERTIFICATE])
+    show(f"Open {Path(given.out) / REPORT}. Beside it: {beside}.")
+    if cleaning.next_round:
+        show(
+            f"To settle what is in doubt, fill in {cleaning.inputs.schema.label!r} for "
+            f"{counted(len(cleaning.questions), 'row')} in {cleaning.review}, and run:",
+            f"  {cleaning.next_round}",
+        )
+    return REJECTED if cleaning.result.verdict == "inseparable" else ACCEPTED
 
 
 def fit(given: Namespace) -> int:
     from polysieve.tabular.modelling import fit_files
+    from polysieve.tabular.sifting import Findings
     from polysieve.tabular.summary import summary_lines
 
     with progress(given.quiet):
         inputs, model = fit_files(**_job(given))
-    _show(summary_lines(inputs, model.encoder_, model.filter_result_), inputs.notes)
+        lines = summary_lines(Findings(inputs, model.encoder_, model.filter_result_))
+    _show(lines, inputs.notes)
     show(f"Saved the model as {given.out}.")
     return REJECTED if model.filter_result_.verdict == "inseparable" else ACCEPTED
 
@@ -91,8 +100,11 @@ def _options(given: Namespace) -> ReadOptions:
 
 def _job(given: Namespace) -> dict[str, Any]:
     names = ["train", "reference", "label", "out", "overwrite"]
-    names += ["degree", "contamination_ratio", "selectivity"]
+    names += ["degree", "contamination_ratio", "selectivity", "keep_groups", "drop_groups"]
     chosen = {name: getattr(given, name) for name in names}
+    chosen["reference_labels"] = [
+        given.reference if path is None else path for path in given.reference_labels
+    ]
     return chosen | {"options": _options(given), "random_state": given.seed}
 
 

@@ -23,25 +23,27 @@ exit codes:
 """
 _DESCRIPTIONS = {
     "clean": (
-        "drop the rows that do not fit the reference, and say why",
+        "drop the rows that would mislead a model, and say why",
         "Compare TRAIN with a trusted, unlabelled reference and write to the folder --out:\n"
-        "  report.html      the verdict, and each cut in your column names\n"
+        "  report.html      the verdict, and each group of rows with its evidence\n"
         "  clean.csv        the kept rows as you wrote them (.xlsx, .parquet for such input)\n"
-        "  rows.csv         every row: keep or drop, weight, suspicion, round and reason\n"
+        "  rows.csv         every row: keep or drop, why, its group and the doubt in its label\n"
+        "  review.csv       reference rows to label, if that would help; see --reference-labels\n"
         "  certificate.npz  for `polysieve verify`\n"
         "Exits 1, with the files written, if the poison cannot be told from clean rows.",
         "clean train.csv --reference trusted.csv --label income --out cleaned",
     ),
     "fit": (
-        "filter, then train and save a polynomial classifier",
+        "filter, then train and save a polynomial model",
         "Filter TRAIN as `clean` does, train on the kept rows and save the model.\n"
+        "For classes, also print a bound on its error on the reference's population.\n"
         "Exits 1, with the model saved, if the poison cannot be told from clean rows.",
         "fit train.csv --reference trusted.csv --label income --out model.npz",
     ),
     "predict": (
         "score a file with a saved model",
-        "Write each row's predicted label and class probabilities to a CSV file.\n"
-        "If DATA has the label column, also print the accuracy.",
+        "Write each row's prediction, with any class probabilities, to a CSV file.\n"
+        "If DATA has the label column, also print the accuracy or the mean absolute error.",
         "predict model.npz new.csv --out predictions.csv",
     ),
     "test": (
@@ -98,9 +100,9 @@ def build_parser() -> argparse.ArgumentParser:
             "variance 1: gaussian, cube, uniform, laplace, logistic",
         )
     for command, text in (
-        (clean, "the column of classes; without it, rows are filtered on features alone"),
-        (fit, "the column of classes"),
-        (test, "a column of classes, to leave out"),
+        (clean, "the column to predict; without it, rows are judged on features alone"),
+        (fit, "the column to predict: classes or numbers"),
+        (test, "a column of labels, to leave out"),
     ):
         command.add_argument("--label", required=command is fit, metavar="COLUMN", help=text)
     for command, kind in ((clean, "DIR"), (fit, "MODEL"), (predict, "CSV")):
@@ -108,6 +110,7 @@ def build_parser() -> argparse.ArgumentParser:
         command.add_argument("--overwrite", action="store_true", help="replace earlier results")
     _add_tester(test)
     for command in (clean, fit):
+        _add_knowledge(command)
         _add_filter(command)
     for command in (clean, fit, test):
         command.add_argument(
@@ -136,6 +139,33 @@ def _bounded(kind: Callable[[str], Any], least: float, below: float) -> Callable
 
 def _auto_or(kind: Callable[[str], Any]) -> Callable[[str], Any]:
     return lambda text: text if text == "auto" else _bounded(kind, 1, float("inf"))(text)
+
+
+def _add_knowledge(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument_group("what you know (* may be repeated)").add_argument
+    repeated: dict[str, Any] = {"action": "append", "default": []}
+    add(
+        "--reference-labels",
+        nargs="?",
+        metavar="FILE",
+        help="* trust a filled-in review.csv or, with no FILE, the reference's own label column",
+        **repeated,
+    )
+    for verb in ("keep", "drop"):
+        add(
+            f"--{verb}-group",
+            dest=f"{verb}_groups",
+            type=_bounded(int, 1, float("inf")),
+            metavar="N",
+            help=f"* {verb} all rows of the group with this number in the report",
+            **repeated,
+        )
+    add(
+        "--task",
+        choices=["auto", "classification", "regression"],
+        default="auto",
+        help="whether numbers in the label column are classes or amounts (default auto)",
+    )
 
 
 def _add_filter(command: argparse.ArgumentParser) -> None:

@@ -1,9 +1,11 @@
 """From two files to a folder of results."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from polysieve.tabular.inputs import read_inputs
+from polysieve.tabular.invocation import Invocation
 from polysieve.tabular.options import DEFAULTS, ReadOptions
 from polysieve.tabular.outputs import other_clean_files, result_paths
 from polysieve.tabular.results import write_results
@@ -18,13 +20,18 @@ def clean_files(
     out: Path | str,
     options: ReadOptions = DEFAULTS,
     overwrite: bool = False,
+    *,
+    reference_labels: Sequence[Path | str] = (),
+    keep_groups: Sequence[int] = (),
+    drop_groups: Sequence[int] = (),
     **settings: Any,
 ) -> Cleaning:
-    """What `polysieve clean` does. `settings` go to `PolynomialFilter`."""
-    check_targets(result_paths(out, train), overwrite, [train, reference])
-    cleaning = filter_inputs(read_inputs(train, reference, label, options), **settings)
-    write_results(out, *cleaning, overwrite=overwrite)
-    cleaning.inputs.notes += [
-        f"{path} is not from this run." for path in other_clean_files(out, train)
-    ]
+    """What `polysieve clean` does. The keywords go to `filter_inputs`."""
+    check_targets(result_paths(out, train), overwrite, [train, reference, *reference_labels])
+    inputs = read_inputs(train, reference, label, options)
+    advice = reference_labels, keep_groups, drop_groups
+    cleaning = filter_inputs(inputs, *advice, **settings)
+    inputs.notes += [f"{path} is not from this run." for path in other_clean_files(out, train)]
+    run = Invocation(train, reference, label, out, options, overwrite, *advice, settings)
+    write_results(cleaning, run)
     return cleaning

@@ -1,6 +1,7 @@
 """Training on files, and scoring a file with the saved model."""
 
 import logging
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -38,11 +39,16 @@ def fit_files(
     out: Path | str,
     options: ReadOptions = DEFAULTS,
     overwrite: bool = False,
+    *,
+    reference_labels: Sequence[Path | str] = (),
+    keep_groups: Sequence[int] = (),
+    drop_groups: Sequence[int] = (),
     **settings: Any,
 ) -> tuple[Inputs, FilteredClassifier]:
     """What `polysieve fit` does. `settings` go to `FilteredClassifier`."""
-    check_targets([Path(out)], overwrite, [train, reference])
-    inputs, sieve, result = filter_inputs(read_inputs(train, reference, label, options), **settings)
+    check_targets([Path(out)], overwrite, [train, reference, *reference_labels])
+    inputs = read_inputs(train, reference, label, options)
+    _, sieve, result = filter_inputs(inputs, reference_labels, keep_groups, drop_groups, **settings)
     _log.info("Fitting %s rows", f"{result.keep.sum():,}")
     with inputs.in_users_terms():
         model = FilteredClassifier(**settings).fit_filtered(inputs.X, inputs.y, sieve, result)

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 ROWS = "rows.csv"
+REVIEW = "review.csv"
 REPORT = "report.html"
 CERTIFICATE = "certificate.npz"
 _FORMATS = {".xlsx": "xlsx", ".xlsm": "xlsx", ".parquet": "parquet", ".pq": "parquet"}

@@ -1,50 +1,66 @@
-"""The four files that `polysieve clean` writes."""
+"""The files that `polysieve clean` writes."""
 
 import logging
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from polysieve.defence.result import FilterResult
-from polysieve.learners.polynomial_filter import PolynomialFilter
 from polysieve.tabular.certificate_file import write_certificate
 from polysieve.tabular.csv_writer import text_column, write_own_csv
 from polysieve.tabular.inputs import Inputs
+from polysieve.tabular.invocation import Invocation
 from polysieve.tabular.outputs import CERTIFICATE, REPORT, ROWS, clean_name, result_paths
 from polysieve.tabular.report.page import render_report
-from polysieve.tabular.staging import check_targets, staged
+from polysieve.tabular.review import keep_copy, place_review, write_review
+from polysieve.tabular.sifting import Cleaning
+from polysieve.tabular.staging import staged
 
 _log = logging.getLogger(__name__)
 
 
-def write_results(
-    out: Path | str,
-    inputs: Inputs,
-    sieve: PolynomialFilter,
-    result: FilterResult,
-    overwrite: bool = False,
-) -> None:
-    targets = result_paths(out, inputs.table.path)
-    check_targets(targets, overwrite, [inputs.table.path])
-    _log.info("Writing to %s", out)
-    with staged(targets, overwrite) as stage:
-        keep = inputs.per_file_row(result.keep, False)
-        inputs.table.write_rows(stage / clean_name(inputs.table.path), keep)
+def write_results(cleaning: Cleaning, run: Invocation) -> None:
+    inputs, sieve, result = cleaning
+    answers, questions = cleaning.answers, cleaning.questions
+    review = cleaning.review = place_review(Path(run.out), inputs, answers, run.overwrite)
+    if len(questions):
+        cleaning.next_round = str(run.answering(review))
+    elif all(source == run.reference for source in run.reference_labels):
+        answers = np.full_like(answers, None)  # there is no next round to carry them to
+    page = render_report(cleaning, run)
+    _log.info("Writing to %s", run.out)
+    with staged([review, *result_paths(run.out, run.train)], run.overwrite) as stage:
+        inputs.table.write_rows(
+            stage / clean_name(run.train), inputs.per_file_row(result.keep, False)
+        )
         _write_rows(stage / ROWS, inputs, result)
-        (stage / REPORT).write_text(render_report(inputs, sieve, result), encoding="utf-8")
+        (stage / REPORT).write_text(page, encoding="utf-8", errors="backslashreplace")
         write_certificate(stage / CERTIFICATE, inputs, sieve, result)
+        write_review(stage / review.name, inputs, questions, answers)
+        keep_copy(review, stage / review.name, inputs)
 
 
 def _write_rows(path: Path, inputs: Inputs, result: FilterResult) -> None:
     table, schema = inputs.table, inputs.schema
-    weight = inputs.per_file_row(result.weight, 0)
+    weight, group = (inputs.per_file_row(values, 0) for values in (result.weight, result.group))
+    reasons, wordings = pd.factorize(result.reason)
+    descriptions = [""] * (group.max() + 1)
+    for each in result.groups:
+        descriptions[each.number] = each.description
+    doubt = inputs.per_file_row(result.label_doubt.round(4), np.nan)
     findings = {
-        "decision": pa.chunked_array([pa.array(["drop", "keep"]).take((weight > 0).astype(int))]),
+        "decision": text_column(["drop", "keep"]).take((weight > 0).astype(np.int8)),
         "weight": weight,
         "suspicion": inputs.per_file_row(np.floor(result.suspicion * 1e6) / 1e6, 0),
         "round": inputs.per_file_row(result.round, 0),
-        "reason": text_column(inputs.per_file_row(result.reason.astype(object), "no label")),
+        "reason": text_column(["no label", *wordings]).take(inputs.per_file_row(reasons + 1, 0)),
+    }
+    details = {
+        "group": group,
+        "group_description": text_column(descriptions).take(group),
+        "label_doubt": pa.chunked_array([pa.array(doubt, from_pandas=True)]),
     }
     others = [name for name in [schema.label, *inputs.carried] if name and name != schema.id]
     write_own_csv(
@@ -52,5 +68,6 @@ def _write_rows(path: Path, inputs: Inputs, result: FilterResult) -> None:
         [("row", np.arange(1, len(table) + 1))]
         + ([("id", table.column(schema.id))] if schema.id else [])
         + list(findings.items())
-        + [(name, table.column(name)) for name in others],
+        + [(name, table.column(name)) for name in others]
+        + [(name + " (polysieve)" * (name in others), cells) for name, cells in details.items()],
     )

@@ -1,27 +1,77 @@
 """Run the filter on tables that came from files."""
 
 import logging
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
 
-from polysieve.defence.defence import LEAST_ROWS
+import numpy as np
+import pandas as pd
+
 from polysieve.defence.result import FilterResult
+from polysieve.encoding.encoder import TableEncoder
+from polysieve.encoding.table import Table
 from polysieve.learners.polynomial_filter import PolynomialFilter
+from polysieve.tabular.answers import UNSURE, gather_answers
 from polysieve.tabular.inputs import Inputs
 
 _log = logging.getLogger(__name__)
 
 
-class Cleaning(NamedTuple):
+@dataclass
+class Findings:
+    """What the filter made of two files."""
+
     inputs: Inputs
-    sieve: PolynomialFilter
+    encoder: TableEncoder
     result: FilterResult
 
+    @cached_property
+    def typed(self) -> tuple[Table, Table]:
+        """The input and the reference, as rules read them."""
+        return self.encoder.typed(self.inputs.X), self.encoder.typed(self.inputs.X_ref)
 
-def filter_inputs(inputs: Inputs, **settings: Any) -> Cleaning:
-    """`settings` go to `PolynomialFilter`."""
+
+@dataclass
+class Cleaning(Findings):
+    """Unpacks to `inputs, sieve, result`."""
+
+    sieve: PolynomialFilter
+    answers: np.ndarray  # for each reference row its trusted label, UNSURE or None
+    next_round: str = ""  # once a review file with questions is written: the command that reads it
+    review: Path | None = None
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter((self.inputs, self.sieve, self.result))
+
+    @property
+    def questions(self) -> np.ndarray:
+        """The reference rows to label next, less those that the user could not label."""
+        rows = self.result.review
+        if self.inputs.reference is None or self.inputs.y is None:
+            return rows[:0]
+        return rows[pd.isna(self.answers[rows])]
+
+
+def filter_inputs(
+    inputs: Inputs,
+    reference_labels: Sequence[Path | str] = (),
+    keep_groups: Sequence[int] = (),
+    drop_groups: Sequence[int] = (),
+    **settings: Any,
+) -> Cleaning:
+    """`reference_labels` are review files, or the reference itself for its own label column.
+
+    `settings` go to `PolynomialFilter`.
+    """
+    answers = gather_answers(inputs, reference_labels)
+    if (known := pd.notna(answers) & (answers != UNSURE)).any():
+        labels = np.where(known, answers, None)
+        inputs.y_ref = labels.astype(float) if inputs.task == "regression" else labels
     _log.info("Filtering %s rows against %s", f"{len(inputs.X):,}", f"{len(inputs.X_ref):,}")
-    if len(inputs.X) < LEAST_ROWS:
-        inputs.notes.append(f"With under {LEAST_ROWS} rows, only extreme values can be noticed.")
     with inputs.in_users_terms():
         sieve = PolynomialFilter(**inputs.settings | settings).fit(inputs.X_ref, inputs.y_ref)
-        return Cleaning(inputs, sieve, sieve.filter(inputs.X, inputs.y))
+        result = sieve.filter(inputs.X, inputs.y, keep_groups=keep_groups, drop_groups=drop_groups)
+    return Cleaning(inputs, sieve.encoder_, result, sieve, answers)

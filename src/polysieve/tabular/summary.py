@@ -1,16 +1,19 @@
 """The findings in words, for the terminal and the report alike."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
-from polysieve.defence.result import FilterResult
-from polysieve.encoding.encoder import TableEncoder
+from polysieve.defence.result import Group
 from polysieve.encoding.spelling import shorten
-from polysieve.tabular.inputs import Inputs
-from polysieve.tabular.report.groups import find_groups
+from polysieve.tabular.sifting import Findings
 
+# Real tables with honest labels stay below this share of confidently contradicted ones.
+MANY_DOUBTED = 0.05
 _MOST_LISTED = 5
+_MOST_GROUPS = 10
 
 
 class ClassCount(NamedTuple):
@@ -30,58 +33,124 @@ def counted(number: int, noun: str = "") -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}" if noun else f"{number:,}"
 
 
-def headline(result: FilterResult) -> str:
-    rows, dropped = len(result.keep), np.count_nonzero(~result.keep)
-    removal = f"{dropped:,} of {rows:,} rows ({percent(dropped / rows)})"
-    if result.verdict == "inseparable":
-        return f"Not cleaned: the poison cannot be told from clean rows. Dropped {removal}."
-    if result.verdict == "clean":
-        return "No contamination found: " + (
-            f"dropped only {removal}." if dropped else f"kept all {rows:,} rows."
-        )
-    return f"Contamination found: dropped {removal}."
+def outcome(findings: Findings) -> str:
+    """The verdict, unless it would mislead: then "unchecked", "doubted" or "overridden"."""
+    result = findings.result
+    if result.verdict in ("clean", "differs"):
+        if result.unchecked:
+            return "unchecked"
+        if (result.wrong_label_share or 0) >= MANY_DOUBTED:
+            return "doubted"
+    if result.verdict != "inseparable" and any(group.overridden for group in result.groups):
+        return "overridden"
+    return result.verdict
 
 
-def class_counts(inputs: Inputs, result: FilterResult) -> list[ClassCount]:
-    if inputs.y is None:
+def headline(findings: Findings) -> str:
+    """Counts the rows of the file, as rows.csv and the clean file do."""
+    inputs, result = findings.inputs, findings.result
+    rows = len(inputs.table)
+    dropped, unlabelled = rows - np.count_nonzero(result.keep), rows - len(result.keep)
+    action = f"dropped {dropped:,} of {rows:,} rows ({percent(dropped / rows)})"
+    action = action if dropped else f"kept all {counted(rows, 'row')}"
+    if unlabelled:
+        action += f", {'all' if unlabelled == dropped else f'{unlabelled:,}'} for lack of a label"
+    sentence = action.capitalize()
+    return {
+        "clean": f"No contamination found: {action}.",
+        "differs": f"Differs from the reference, with no sign of harm: {action}.",
+        "filtered": f"Contamination found: {action}.",
+        "inseparable": f"Not cleaned: the poison cannot be told from clean rows. {sentence}.",
+        "unchecked": f"Could not check: {result.unchecked.rstrip('.')}. {sentence}.",
+        "doubted": f"Labels in doubt: about {result.wrong_label_share or 0:.0%} look wrong. "
+        f"{sentence}.",
+        "overridden": f"With your decisions on the groups: {action}.",
+    }[outcome(findings)]
+
+
+def decision(group: Group) -> str:
+    rows, dropped = len(group.rows), len(group.dropped)
+    text = f"dropped {dropped:,} of {rows:,} rows"
+    if dropped in (0, rows):
+        text = f"{'dropped' if dropped else 'kept'} {counted(rows, 'row')}"
+    return text + (" as you asked" if group.overridden else "" if group.settled else ", in doubt")
+
+
+def rule_count(findings: Findings, group: Group) -> str:
+    """A rule sums a group up, and may take in other rows or miss some."""
+    if group.rule is None:
+        return ""
+    met = group.rule.matches(findings.typed[0])
+    total, inside = np.count_nonzero(met), np.count_nonzero(met[group.rows])
+    rows = counted(total, "row" if findings.inputs.labelled.all() else "labelled row")
+    which = (
+        "exactly this group" if total == inside == len(group.rows) else f"{inside:,} in this group"
+    )
+    return f"The rule matches {rows} of the file, {which}."
+
+
+def measured_error(findings: Findings) -> str:
+    if (measured := findings.result.measured) is None:
+        return ""
+    numeric = findings.inputs.task == "regression"
+    cleaned, unfiltered = (
+        f"{error:.4g}" if numeric else percent(error)
+        for error in (measured.cleaned, measured.unfiltered)
+    )
+    return (
+        f"Error measured on {counted(measured.labels, 'trusted label')}: {cleaned} with "
+        f"cleaning, {unfiltered} without."
+    )
+
+
+def class_counts(findings: Findings) -> list[ClassCount]:
+    """Those that lost most come first."""
+    inputs, result = findings.inputs, findings.result
+    if inputs.y is None or inputs.task == "regression":
         return []
-    classes, codes = np.unique(inputs.y, return_inverse=True)
+    codes, classes = pd.factorize(inputs.y)
     dropped = np.bincount(codes[~result.keep], minlength=len(classes))
-    return list(map(ClassCount, classes.tolist(), np.bincount(codes).tolist(), dropped.tolist()))
+    counts = map(ClassCount, classes.tolist(), np.bincount(codes).tolist(), dropped.tolist())
+    return sorted(counts, key=lambda count: (-count.dropped, count.label))
 
 
-def unused_columns(inputs: Inputs, encoder: TableEncoder) -> dict[str, str]:
-    return inputs.unused | encoder.unused_
+def unused_columns(findings: Findings) -> dict[str, str]:
+    return findings.encoder.unused_ | findings.inputs.unused
 
 
-def summary_lines(inputs: Inputs, encoder: TableEncoder, result: FilterResult) -> list[str]:
-    lines = [headline(result)]
-    if not result.keep.all():
-        counts = sorted(class_counts(inputs, result), key=lambda count: -count.dropped)
+def summary_lines(findings: Findings) -> list[str]:
+    return [headline(findings), *(f"  {line}" for line in _details(findings) if line)]
+
+
+def _details(findings: Findings) -> Iterator[str]:
+    inputs, result = findings.inputs, findings.result
+    for group in result.groups[:_MOST_GROUPS]:
+        yield f"Group {group.number}, {decision(group)}: {shorten(group.description, 400)}"
+        if group.rule:
+            yield f"  {rule_count(findings, group)}"
+    if more := len(result.groups[_MOST_GROUPS:]):
+        yield f"And {counted(more, 'more group')}."
+    if not result.keep.all() and (counts := class_counts(findings)):
         by_class = [f"{shorten(c.label)!r}: {c.dropped:,} of {c.rows:,}" for c in counts]
-        lines += [f"  Dropped by class: {_first(by_class)}"] if counts else []
-        lines.append(f"  Clean rows lost, estimated: {percent(result.clean_loss)}")
-    if result.verdict == "inseparable":
-        lines += _remaining_difference(inputs, result)
-    if result.verdict == "filtered":
-        ratio = result.contamination_ratio
-        lines.append(f"  Contamination: {percent(1 - 1 / ratio)} of the rows (Q = {ratio:.2f})")
+        yield f"Dropped by class: {_first(by_class)}"
+    for difference in result.differences[:_MOST_LISTED]:
+        yield f"Differs: {difference.text}"
+    if rest := result.differences[_MOST_LISTED:]:
+        yield f"Also differs in: {_first([repr(difference.column) for difference in rest])}"
+    if result.unchecked and outcome(findings) != "unchecked":
+        yield f"Could not check in full: {result.unchecked.rstrip('.')}."
+    if result.wrong_label_share:
+        share = percent(result.wrong_label_share)
+        yield f"Labels that look wrong: {share} of the kept rows. None is dropped for that alone."
+    if result.trusted_labels:
+        yield f"Used {counted(result.trusted_labels, 'trusted label')}."
+    yield measured_error(findings)
     if result.degree == 0:
-        lines.append("  The certificate has degree 0, and so proves nothing about the columns.")
-    if unused := unused_columns(inputs, encoder):
-        lines.append(f"  Not used: {_first([f'{name!r} ({why})' for name, why in unused.items()])}")
-    if encoder.projected_:
-        lines.append(f"  The {inputs.X.shape[1]:,} feature columns were filtered on a projection.")
-    return lines
-
-
-def _remaining_difference(inputs: Inputs, result: FilterResult) -> list[str]:
-    groups, _ = find_groups(inputs.X[result.keep], inputs.X_ref)
-    return [
-        f"  The kept rows differ most from the reference in {group.conditions[0].column!r}. "
-        "Check its units; if it is an ID, a time or a batch, leave it out with --ignore."
-        for group in groups[:1]
-    ]
+        yield "The certificate has degree 0, and so proves nothing about the columns."
+    if unused := unused_columns(findings):
+        yield f"Not used: {_first([f'{name!r} ({why})' for name, why in unused.items()])}"
+    if findings.encoder.projected_:
+        yield f"The {len(inputs.features):,} feature columns were filtered on a projection."
 
 
 def _first(items: list[str]) -> str:

@@ -1,97 +1,104 @@
-"""Histograms of input against reference, as numbers that the template draws in SVG."""
+"""One column's spread in some input rows and in the reference, for the template to draw."""
 
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from polysieve.encoding.spelling import shorten
+from polysieve.encoding.table import sample_rows
 
-_BINS = 24
-_MOST_CATEGORIES = 8
-_TOWERING = 5
-_HEAVY_TAIL = 15
 EMPTY = "(empty)"
+_BINS = 24
+_MOST_LEVELS = 6
+_HEAVY_TAIL = 15
+_SAMPLE_ROWS = 20_000
+_AXIS_CHARACTERS = 42
 
 
 @dataclass(frozen=True)
 class Chart:
-    """Heights are counts of rows; the reference is scaled to the number of clean input rows."""
+    """For each bar, the share of the rows and of the reference that fall in it."""
 
     title: str
-    others: np.ndarray
-    dropped: np.ndarray
+    shares: np.ndarray
     reference: np.ndarray
     ticks: list[tuple[float, str]]  # position in bars, and text
     categorical: bool = False
-    cut: float | None = None  # position in bars
-
-    @property
-    def heights(self) -> np.ndarray:
-        return np.maximum(self.others + self.dropped, self.reference)
 
     @property
     def top(self) -> float:
-        """The axis ends below one towering bar, such as the zeros of a count."""
-        *_, second, first = np.sort([0, 1, *self.heights])
-        towering = first > _TOWERING * second and not self.categorical
-        return float(np.ceil(1.3 * second) if towering else first)
+        return float(max(self.shares.max(), self.reference.max()))
+
+    @property
+    def telling(self) -> bool:
+        """Not for IDs and free text, which fall almost wholly in the last bar, "(other)"."""
+        return not self.categorical or self.shares[0] + self.reference[0] > 0.02
 
 
-def number(value: float) -> str:
-    """Three digits or so, without an exponent where a person would write none."""
-    return f"{value:,.0f}" if 100 <= abs(value) < 1e7 else f"{value + 0.0:.3g}"
+def column_chart(cells: pd.Series, rows: np.ndarray, reference: pd.Series) -> Chart:
+    parts = [
+        cells.iloc[rows[sample_rows(len(rows), _SAMPLE_ROWS)]],
+        reference.iloc[sample_rows(len(reference), _SAMPLE_ROWS)],
+    ]
+    if all(part.dtype.kind == "f" for part in parts):
+        return number_chart(str(cells.name), [part.to_numpy() for part in parts])
+    return _category_chart(str(cells.name), parts)
 
 
-def _chart(
-    title: str, codes: list[np.ndarray], bars: int, clean_rows: float, **axis: object
-) -> Chart:
-    others, dropped, reference = (np.bincount(part, minlength=bars) for part in codes)
-    scaled = reference * clean_rows / max(reference.sum(), 1)
-    return Chart(title, others, dropped, scaled, **axis)  # type: ignore[arg-type]
+def _shares(codes: list[np.ndarray], bars: int) -> tuple[np.ndarray, np.ndarray]:
+    rows, reference = (np.bincount(part, minlength=bars) / max(len(part), 1) for part in codes)
+    return rows, reference
 
 
-def category_names(cells: pd.Series) -> np.ndarray:
-    return cells.to_numpy(dtype=object, na_value=EMPTY)
-
-
-def category_chart(title: str, parts: list[pd.Series], clean_rows: float) -> Chart:
-    """`parts` are the other input rows, the dropped rows and the reference."""
-    parts = [pd.Series(category_names(part)) for part in parts]
-    shares = [part.value_counts(normalize=True) for part in parts]
-    levels = pd.concat(shares, axis="columns").max(axis="columns").nlargest(_MOST_CATEGORIES).index
+def _category_chart(title: str, parts: list[pd.Series]) -> Chart:
+    parts = [pd.Series(part.to_numpy(dtype=object, na_value=EMPTY)) for part in parts]
+    shares = pd.concat([part.value_counts(normalize=True) for part in parts], axis="columns")
+    levels = shares.fillna(0).sum(axis="columns").nlargest(_MOST_LEVELS).index
     codes = [levels.get_indexer(part) % (len(levels) + 1) for part in parts]
-    names = [shorten(str(level), 16) for level in levels]
-    names += ["(other)"] * any((part == len(levels)).any() for part in codes)
-    ticks = [(bar + 0.5, name) for bar, name in enumerate(names)]
-    return _chart(title, codes, len(names), clean_rows, ticks=ticks, categorical=True)
+    names = [*map(str, levels)] + ["(other)"] * (len(shares) > len(levels))
+    return Chart(title, *_shares(codes, len(names)), list(enumerate(names)), categorical=True)
 
 
-def number_chart(
-    title: str, parts: list[np.ndarray], clean_rows: float, cut: float | None = None
-) -> Chart:
+def number_chart(title: str, parts: list[np.ndarray]) -> Chart:
     """The outer bars take in everything beyond them, and gaps get a bar of their own."""
     finite = [part[np.isfinite(part)] for part in parts]
-    spans = [np.quantile(part, [0.005, 0.995], method="nearest") for part in finite if len(part)]
-    ends = np.concatenate([*spans, [] if cut is None or not np.isfinite(cut) else [cut]])
-    low, high = np.clip([ends.min(), ends.max()], -1e300, 1e300) if len(ends) else (0.0, 1.0)
-    edges = _edges(low, high, finite[-1])
+    ends = [np.quantile(part, [0.005, 0.995], method="nearest") for part in finite if len(part)]
+    low, high = np.clip([np.min(ends), np.max(ends)], -1e300, 1e300) if ends else (0.0, 1.0)
+    whole = all((part == np.rint(part)).all() for part in finite)
+    if whole and high - low < _BINS and max(-low, high) < 1e15:
+        marks = np.arange(low, high + 1)
+        edges, positions = np.append(marks, high + 1) - 0.5, np.arange(len(marks)) + 0.5
+    else:
+        edges = _edges(low, high, finite[-1])
+        marks, positions = np.rint(edges) if whole else edges, np.arange(len(edges))
     bars = len(edges) - 1
     codes = [np.where(np.isnan(part), bars + 1, edges[1:-1].searchsorted(part)) for part in parts]
-    whole = all((part == np.rint(part)).all() for part in finite)
-    if whole and high - low < _BINS:
-        edges = np.arange(low - 0.5, high + 1)
-        bars = max(len(edges) - 1, 1)
-        codes = [np.where(np.isnan(p), bars + 1, edges[1:-1].searchsorted(p)) for p in parts]
-        ticks = [(bar + 0.5, number(low + bar)) for bar in range(0, bars, -(-bars // 6))]
-    else:
-        at = range(0, bars + 1, bars // 4)
-        ticks = [(bar, number(np.rint(edges[bar]) if whole else edges[bar])) for bar in at]
-    gaps = any(np.isnan(part).any() for part in parts)
-    if gaps:
-        ticks = [tick for tick in ticks if tick[0] < 0.9 * bars] + [(bars + 1.5, EMPTY)]
-    position = None if cut is None else float(np.interp(cut, edges, np.arange(len(edges))))
-    return _chart(title, codes, bars + 2 * gaps, clean_rows, ticks=ticks, cut=position)
+    ticks = _ticks(positions, marks)
+    if gaps := any(np.isnan(part).any() for part in parts):
+        ticks = [tick for tick in ticks if tick[0] < 0.8 * bars] + [(bars + 1.5, EMPTY)]
+    return Chart(title, *_shares(codes, bars + 2 * gaps), ticks)
+
+
+def _ticks(positions: np.ndarray, marks: np.ndarray) -> list[tuple[float, str]]:
+    """As many as fit, with enough digits to tell them apart."""
+    for most in (5, 3, 2):
+        step = max(-(-(len(marks) - 1) // (most - 1)), 1)
+        values, first = np.unique(marks[::step], return_index=True)
+        for digits in range(3, 18):
+            texts = [number(value, digits) for value in values]
+            printed = np.array([float(text.replace(",", "")) for text in texts])
+            if (np.abs(np.diff(printed) - np.diff(values)) <= np.diff(values) / 10).all():
+                break
+        if len(texts) * max(map(len, texts)) <= _AXIS_CHARACTERS:
+            break
+    return list(zip(positions[::step][first].tolist(), texts, strict=True))
+
+
+def number(value: float, digits: int = 3) -> str:
+    """With no exponent where a person would write none, and no comma in a year."""
+    if 10 ** (digits - 1) <= abs(value) < 1e7:
+        return f"{value:,.0f}" if abs(value) >= 1e4 else f"{value:.0f}"
+    return f"{value + 0.0:.{digits}g}"
 
 
 def _edges(low: float, high: float, reference: np.ndarray) -> np.ndarray:

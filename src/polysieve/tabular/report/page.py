@@ -1,24 +1,42 @@
 """Gather what the report shows, and fill in its template."""
 
-from collections import Counter
+import base64
+import hashlib
+import logging
 from dataclasses import dataclass
+from importlib.resources import files
 
 import jinja2
 import numpy as np
+import pandas as pd
 
 from polysieve import __version__
-from polysieve.defence.result import FilterResult, Round
-from polysieve.encoding.cells import as_text
-from polysieve.encoding.spelling import shorten
-from polysieve.learners.polynomial_filter import PolynomialFilter
-from polysieve.tabular.inputs import Inputs
+from polysieve.defence.result import Group
+from polysieve.defence.rules import standout_columns
+from polysieve.tabular import summary
+from polysieve.tabular.invocation import Invocation
 from polysieve.tabular.outputs import clean_name
-from polysieve.tabular.report.charts import Chart, category_chart, number, number_chart
-from polysieve.tabular.report.groups import Group, find_groups
-from polysieve.tabular.summary import class_counts, counted, headline, percent, unused_columns
+from polysieve.tabular.report.charts import Chart, column_chart, number
+from polysieve.tabular.report.listings import DOUBTED, Listing, index_rows, list_rows
+from polysieve.tabular.report.sources import find_sources
+from polysieve.tabular.sifting import Cleaning
 
-_EXAMPLE_ROWS = 6
-_EXAMPLE_COLUMNS = 5
+_log = logging.getLogger(__name__)
+
+_MOST_GROUPS = 40
+_MOST_CHARTS = 6
+_EXAMPLE_ROWS = 5
+_DECIDING_COLUMNS = 4
+_DOUBTED_ROWS = 10
+_LONGEST_TEXT = 1_000
+
+
+def _bounded(value: object, most: int = _LONGEST_TEXT) -> str:
+    """Keeps both ends of a text that is too long, as names often differ in their last part."""
+    text = str(value)
+    return text if len(text) <= most else f"{text[: most // 2]} … {text[-most // 2 :]}"
+
+
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("polysieve.tabular.report", "."),
     autoescape=True,
@@ -26,111 +44,107 @@ _TEMPLATES = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.filters.update(count=counted, percent=percent, number=number, short=shorten)
+_TEMPLATES.filters.update(
+    count=summary.counted, percent=summary.percent, decision=summary.decision, bounded=_bounded
+)
 
 
 @dataclass(frozen=True)
-class Finding:
+class Card:
+    """All that the page says of one group."""
+
     group: Group
-    reference_share: float
-    kept_alike: int
-    label: str | None  # the commonest among the group's rows
-    label_share: float
-
-
-@dataclass(frozen=True)
-class Cut:
-    number: int
-    round: Round
-    reasons: list[tuple[str, int]]
-    findings: list[Finding]
-    ungrouped: int
-    columns: list[str]
+    facts: list[str]
     charts: list[Chart]
-    example_names: list[str]
-    examples: list[list[str]]
+    examples: Listing
+    commands: dict[str, Invocation]  # by what they do
 
 
-def render_report(inputs: Inputs, sieve: PolynomialFilter, result: FilterResult) -> str:
-    certificate, kept = result.certificate, int(result.keep.sum())
-    rounds = enumerate(result.rounds, start=1)
+def render_report(cleaning: Cleaning, run: Invocation) -> str:
+    inputs, sieve, result = cleaning
+    _log.info("Making the report")
+    largest = sorted(result.groups, key=lambda group: -len(group.rows))[:_MOST_GROUPS]
+    kept = np.flatnonzero(result.keep)
+    doubted = result.keep & (result.label_doubt > DOUBTED)
+    explained = {name for group in result.groups if group.rule for name in group.rule.columns}
+    flags = {"dropped": ~result.keep, "kept with a doubted label": doubted}
+    worst = np.flatnonzero(doubted)
+    worst = worst[np.argsort(-result.label_doubt[worst], kind="stable")[:_DOUBTED_ROWS]]
+    differing = list(dict.fromkeys(difference.column for difference in result.differences))
+    script = files(__package__).joinpath("lookup.js").read_text(encoding="utf-8")
     return _TEMPLATES.get_template("page.html").render(
+        cleaning=cleaning,
         inputs=inputs,
         result=result,
-        headline=headline(result),
-        rows=len(result.keep),
-        kept=kept,
-        classes=class_counts(inputs, result),
-        cuts=[_cut(inputs, result, number, cut) for number, cut in rounds if len(cut.removed)],
-        differences=_differences(inputs, result) if result.verdict == "inseparable" else [],
-        unused=unused_columns(inputs, sieve.encoder_),
-        projected=sieve.encoder_.projected_,
-        encoded_width=len(sieve.encoder_.sources_),
-        ratio_given=sieve.contamination_ratio != "auto",
-        bound=certificate.bound * certificate.m / max(kept, 1),
-        clean_name=clean_name(inputs.table.path),
+        run=run,
+        outcome=summary.outcome(cleaning),
+        headline=summary.headline(cleaning),
+        kept=len(kept),
+        measured=summary.measured_error(cleaning),
+        error_bound=None,
+        cards=[_card(cleaning, g, run) for g in sorted(largest, key=lambda group: group.number)],
+        index=index_rows(cleaning),
+        difference_charts=_charts(cleaning, differing[:_MOST_CHARTS], kept),
+        sources=find_sources(inputs, flags, explained),
+        doubted=list_rows(cleaning, worst, inputs.features[:_DECIDING_COLUMNS]),
+        classes=summary.class_counts(cleaning),
+        unused=summary.unused_columns(cleaning),
+        encoder=sieve.encoder_,
+        certificate=f"It bounds polynomials of degree up to {result.degree} on the kept rows.",
+        clean_name=clean_name(run.train),
+        script=script,
+        script_digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         version=__version__,
     )
 
 
-def _cut(inputs: Inputs, result: FilterResult, position: int, cut: Round) -> Cut:
-    groups, columns = find_groups(inputs.X.iloc[cut.removed], inputs.X_ref)
-    members = [cut.removed[group.rows] for group in groups]
-    rest = np.setdiff1d(cut.removed, np.concatenate([[], *members]))
-    # A few of the most suspicious rows of each group.
-    each = max(_EXAMPLE_ROWS // max(len(groups), 1), 2)
-    chosen = [
-        rows[np.argsort(-result.suspicion[rows], kind="stable")[:each]]
-        for rows in members or [rest]
-    ]
-    shown = np.flatnonzero(inputs.labelled)[np.concatenate(chosen)]
-    names = [name for name in (inputs.schema.id, inputs.schema.label) if name]
-    names += columns[:_EXAMPLE_COLUMNS]
-    cells = [as_text(inputs.table.column(name).take(shown)).to_pylist() for name in names]
-    return Cut(
-        number=position,
-        round=cut,
-        reasons=Counter(result.reason[cut.removed].tolist()).most_common(3),
-        findings=[_finding(inputs, result, cut, group) for group in groups],
-        ungrouped=len(rest),
-        columns=columns,
-        charts=_charts(inputs, result, cut, columns[: 2 if len(groups) <= 2 else 5]),
-        example_names=names,
-        examples=[list(row) for row in zip(map(str, shown + 1), *cells, strict=True)],
+def _card(cleaning: Cleaning, group: Group, run: Invocation) -> Card:
+    table, reference = cleaning.typed
+    facts = [_labels(cleaning, group), summary.rule_count(cleaning, group)]
+    if group.rule:
+        columns = list(group.rule.columns)
+        usual = np.count_nonzero(group.rule.matches(reference))
+        facts.append(f"In the reference it matches {usual:,} of {len(cleaning.inputs.X_ref):,}.")
+    else:
+        encoder = cleaning.encoder
+        columns = standout_columns(table, group.rows, reference, encoder.columns_, encoder.ignored_)
+        columns = columns[:_DECIDING_COLUMNS]
+    commands = {}
+    if group.overridden:
+        commands["To leave it to the filter again"] = run.deciding(group.number, None)
+    if len(group.dropped):
+        commands["To keep all these rows"] = run.deciding(group.number, "keep")
+    if len(group.dropped) < len(group.rows):
+        commands["To drop all these rows"] = run.deciding(group.number, "drop")
+    return Card(
+        group,
+        list(filter(None, facts)),
+        _charts(cleaning, columns[:_MOST_CHARTS], group.rows),
+        list_rows(cleaning, _examples(cleaning, group), columns[:_MOST_CHARTS]),
+        commands,
     )
 
 
-def _finding(inputs: Inputs, result: FilterResult, cut: Round, group: Group) -> Finding:
-    label, count = None, 0
-    if inputs.y is not None:
-        label, count = Counter(inputs.y[cut.removed[group.rows]].tolist()).most_common(1)[0]
-    kept_alike = int((group.matches(inputs.X) & result.keep).sum())
-    share = group.matches(inputs.X_ref).mean()
-    return Finding(group, share, kept_alike, label, count / len(group.rows))
+def _labels(cleaning: Cleaning, group: Group) -> str:
+    if (y := cleaning.inputs.y) is None:
+        return ""
+    if cleaning.inputs.task == "regression":
+        inside, overall = (number(np.median(values), 4) for values in (y[group.rows], y))
+        return f"Their median {cleaning.inputs.schema.label} is {inside}; the file's is {overall}."
+    shares = pd.Series(y[group.rows]).value_counts(normalize=True)
+    share = "All" if len(shares) == 1 else summary.percent(shares.iloc[0])
+    return f"{share} are labelled “{shares.index[0]}”."
 
 
-def _charts(inputs: Inputs, result: FilterResult, cut: Round, columns: list[str]) -> list[Chart]:
-    parts, clean_rows = [np.flatnonzero(result.keep), cut.removed], result.certificate.m
-    scores = [*(cut.scores[rows] for rows in parts), cut.reference_scores]
-    score_chart = number_chart("The cut's score", scores, clean_rows, cut.threshold)
-    return [*_column_charts(inputs, columns, parts, clean_rows), score_chart]
+def _examples(cleaning: Cleaning, group: Group) -> np.ndarray:
+    """The first dropped rows and the first kept ones, if the group has both."""
+    keep = cleaning.result.keep[group.rows]
+    dropped, kept = group.rows[~keep], group.rows[keep]
+    dropped = dropped[: _EXAMPLE_ROWS - min(len(kept), 2)]
+    return np.append(dropped, kept[: _EXAMPLE_ROWS - len(dropped)])
 
 
-def _differences(inputs: Inputs, result: FilterResult) -> list[Chart]:
-    """Where the rows that were kept still differ most from the reference."""
-    kept = np.flatnonzero(result.keep)
-    _, columns = find_groups(inputs.X.iloc[kept], inputs.X_ref)
-    return _column_charts(inputs, columns[:3], [kept, kept[:0]], len(kept))
-
-
-def _column_charts(
-    inputs: Inputs, columns: list[str], parts: list[np.ndarray], clean_rows: float
-) -> list[Chart]:
-    charts = []
-    for name in columns:
-        cells = [*(inputs.X[name].iloc[rows] for rows in parts), inputs.X_ref[name]]
-        if cells[0].dtype.kind == "f":
-            charts.append(number_chart(name, [part.to_numpy() for part in cells], clean_rows))
-        else:
-            charts.append(category_chart(name, cells, clean_rows))
-    return charts
+def _charts(cleaning: Cleaning, columns: list[str], rows: np.ndarray) -> list[Chart]:
+    X, X_ref = cleaning.inputs.X, cleaning.inputs.X_ref
+    charts = [column_chart(X[name], rows, X_ref[name]) for name in columns if name in X]
+    return [chart for chart in charts if chart.telling]
