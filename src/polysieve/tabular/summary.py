@@ -30,7 +30,7 @@ def percent(share: float) -> str:
 
 
 def counted(number: int, noun: str = "") -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}" if noun else f"{number:,}"
+    return f"{number:,} {noun}{'' if number == 1 else 's'}" if noun else f"{number:,}"
 
 
 def outcome(findings: Findings) -> str:
