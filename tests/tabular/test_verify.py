@@ -44,7 +44,9 @@ def test_an_altered_cell(bench, baseline, train, row, column, value):
 def test_a_lost_row_and_another_reference(bench, baseline, train, reference):
     assert_invalid(bench.verify(baseline, train[1:]), "479 rows")
     assert_invalid(bench.verify(baseline, reference=reference[1:]), "not the reference")
-    assert_invalid(bench.verify(baseline, reference=reference.assign(size=0.5)), "moments")
+    assert_invalid(
+        bench.verify(baseline, reference=reference.assign(size=reference["size"] + 0.5)), "moments"
+    )
 
 
 @pytest.mark.parametrize(

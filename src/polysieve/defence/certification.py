@@ -1,33 +1,49 @@
-"""The polynomial certificate for the rows that the default defence keeps."""
+"""The polynomial certificate for the rows that the default defence keeps, and its yardsticks."""
 
 from dataclasses import replace
+from decimal import ROUND_CEILING, Context
 
 import numpy as np
-from scipy.linalg.lapack import dpstrf
 
-from polysieve.filtering.certificate import Certificate
+from polysieve.encoding.table import sample_rows
+from polysieve.filtering.certificate import DEPENDENT, Certificate, correlations
 from polysieve.filtering.reference import Reference
 from polysieve.filtering.witness import tighten
 from polysieve.polynomials.basis import Basis, feature_count, fit_basis
 from polysieve.polynomials.design import Design
+from polysieve.polynomials.threads import block_threads
+from polysieve.polynomials.whitening import independent_columns
 
 _HIGHEST_DEGREE = 4
 # With fewer reference rows for each feature, the bound measures sampling noise.
 _ROWS_PER_FEATURE = 20
 _MOST_FEATURES = 300
+# Long tables get fewer features, down to a hundred, so that the proof stays a small part of a run.
+_MOST_ENTRIES, _FEATURES_AT_ANY_LENGTH = 20_000_000, 100
 _PRECISION = 0.1
-_DEPENDENT = 1e-8
+_BLOCK_ROWS = 100_000
+_YARDSTICK_ROWS = 20_000
+_HALVINGS = 3
+# Two figures closer than this factor say the same, given the search's precision and chance.
+_CLEAR_FACTOR = 1.5
+_NO_YARDSTICK = (
+    "Its figure cannot be judged: the reference is so small or sparse that one half of it does "
+    "not bound the other."
+)
 
 
 def affordable_degree(Z_ref: np.ndarray, rows: int) -> int:
     """The highest degree whose moments both tables estimate well, and at least 1."""
-    basis = fit_basis(Z_ref[:10_000], 1)
-    limit = min(min(rows, len(Z_ref)) / _ROWS_PER_FEATURE, _MOST_FEATURES)
-    counts = {
-        degree: feature_count(basis.dimension, degree, int(basis.binary.sum()))
-        for degree in range(2, _HIGHEST_DEGREE + 1)
-    }
-    return max((degree for degree, count in counts.items() if count <= limit), default=1)
+    sample = Z_ref[:10_000]
+    binary = fit_basis(sample, 0).binary[np.ptp(sample, axis=0) > 0]
+    limit = min(
+        min(rows, len(Z_ref)) / _ROWS_PER_FEATURE,
+        np.clip(_MOST_ENTRIES / max(rows, len(Z_ref)), _FEATURES_AT_ANY_LENGTH, _MOST_FEATURES),
+    )
+    degrees = range(2, _HIGHEST_DEGREE + 1)
+    return max(
+        (k for k in degrees if feature_count(len(binary), k, int(binary.sum())) <= limit), default=1
+    )
 
 
 def certify(kept: np.ndarray, Z_ref: np.ndarray, m: float, degree: int) -> Certificate:
@@ -36,22 +52,95 @@ def certify(kept: np.ndarray, Z_ref: np.ndarray, m: float, degree: int) -> Certi
     Sparse columns can give a clean row a monomial that vanishes on the whole reference. No bound
     holds then, and lowering the degree is better than dropping the row. Degree 0 always succeeds.
     """
-    while True:
-        basis = _basis(kept, Z_ref, degree)
-        moments = Design(basis, kept).moments(np.full(len(kept), 1 / m))
-        weights = tighten(Reference(basis, Z_ref), moments, _PRECISION).weights
-        if weights is not None:
-            return Certificate(basis, m, weights)
-        degree -= 1
+    basis = covering_basis(kept, Z_ref, degree)
+    while (weights := _weights(basis, kept, Z_ref)) is None:
+        basis = replace(basis, degree=basis.degree - 1)
+    return Certificate(basis, m, weights * (len(kept) / m))
 
 
-def _basis(kept: np.ndarray, Z_ref: np.ndarray, degree: int) -> Basis:
-    """Mutes the columns that are constant in the reference, or linear in its others.
+def covering_basis(kept: np.ndarray, Z_ref: np.ndarray, degree: int) -> Basis:
+    """Leaves out the columns that are constant in the reference, or linear in its others.
 
     On the reference they add no polynomial, and one odd row in them would rule out any bound.
     """
-    basis = fit_basis(Z_ref, degree, X=kept)
-    z = basis.standardise(Z_ref)
-    _, order, rank, _ = dpstrf(z @ z.T / len(Z_ref), tol=_DEPENDENT)
-    muted = ~np.isin(np.arange(basis.dimension), order[:rank] - 1)
-    return replace(basis, scale=np.where(muted, np.inf, basis.scale), binary=basis.binary | muted)
+    basis = fit_basis(Z_ref, 0, X=kept)
+    covered = independent_columns(correlations(basis, Z_ref), DEPENDENT)
+    scale = np.where(covered, basis.scale, np.inf)
+    return Basis(degree if covered.any() else 0, basis.center, scale, basis.binary | ~covered)
+
+
+def describe_certificate(
+    certificate: Certificate, Z: np.ndarray, Z_ref: np.ndarray, keep: np.ndarray
+) -> str:
+    """What the certificate's figure says, beside those of a clean sample and of the whole input."""
+    degree, kept = certificate.basis.degree, np.count_nonzero(keep)
+    if degree == 0 or not kept:
+        return "The certificate has degree 0, and so proves nothing about the columns."
+    figure, chance = certificate.bound * certificate.m / kept, _chance_figure(Z_ref, kept, degree)
+    if chance == np.inf:
+        return f"The certificate bounds polynomials of degree up to {degree}. {_NO_YARDSTICK}"
+    text = (
+        f"No polynomial of degree up to {degree} averages more on the kept rows than "
+        f"{figure_text(figure)} times its mean size on the reference. {_compared(figure, chance)}"
+    )
+    if kept == len(keep):
+        return text
+    whole = _figure(_at_most(Z), _at_most(Z_ref), degree)
+    if whole == np.inf:
+        return f"{text} Before cleaning, no bound held."
+    if whole > _CLEAR_FACTOR * max(figure, chance):
+        return f"{text} Before cleaning, the figure was {figure_text(whole)}."
+    return f"{text} The measure does not tell the kept rows from the whole input."
+
+
+def describe_chance(figure: float, Z_ref: np.ndarray, rows: int, degree: int) -> str:
+    """Sets the figure of `rows` kept rows beside that of a clean sample."""
+    chance = _chance_figure(Z_ref, rows, degree)
+    return _NO_YARDSTICK if chance == np.inf else _compared(figure, chance)
+
+
+def figure_text(figure: float) -> str:
+    """Three digits, rounded up as a bound must be."""
+    return f"{Context(prec=3, rounding=ROUND_CEILING).create_decimal(f'{figure:.9g}'):f}"
+
+
+def _compared(figure: float, chance: float) -> str:
+    reading = (
+        "differ from the reference by more than chance"
+        if figure > _CLEAR_FACTOR * chance
+        else "are as close to the reference as this measure can tell"
+    )
+    return (
+        f"One half of the reference against the other reaches about {figure_text(chance)}, so the "
+        f"kept rows {reading}."
+    )
+
+
+def _chance_figure(Z_ref: np.ndarray, rows: int, degree: int) -> float:
+    """The median figure of up to `rows` of the reference's rows, against another half of it."""
+    rng, half, figures = np.random.RandomState(0), min(len(Z_ref) // 2, _YARDSTICK_ROWS), []
+    for _ in range(_HALVINGS):
+        drawn = Z_ref[rng.permutation(len(Z_ref))[: half + min(half, rows)]]
+        figures.append(_figure(drawn[half:], drawn[:half], degree) if half else np.inf)
+    return float(np.median(figures))
+
+
+def _figure(Z: np.ndarray, Z_ref: np.ndarray, degree: int) -> float:
+    weights = _weights(covering_basis(Z, Z_ref, degree), Z, Z_ref)
+    return np.inf if weights is None else float(np.abs(weights).max())
+
+
+def _weights(basis: Basis, Z: np.ndarray, Z_ref: np.ndarray) -> np.ndarray | None:
+    """A weighting of the reference with the mean moments of Z, if there is one."""
+    if basis.degree == 0 or not len(Z):
+        return np.ones(len(Z_ref))
+    used = np.isfinite(basis.scale)
+    basis = Basis(basis.degree, basis.center[used], basis.scale[used], basis.binary[used])
+    with block_threads():
+        blocks = (Z[start : start + _BLOCK_ROWS, used] for start in range(0, len(Z), _BLOCK_ROWS))
+        moments = sum(Design(basis, block).moments(np.ones(len(block))) for block in blocks)
+        return tighten(Reference(basis, Z_ref[:, used]), moments / len(Z), _PRECISION).weights
+
+
+def _at_most(Z: np.ndarray) -> np.ndarray:
+    return Z[sample_rows(len(Z), _YARDSTICK_ROWS)]

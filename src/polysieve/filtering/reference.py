@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse.linalg import LinearOperator, cg
 
-from polysieve.filtering.certificate import TOLERANCE
+from polysieve.filtering.certificate import MANY_FEATURES, TOLERANCE
 from polysieve.polynomials.basis import MAX_FEATURES, Basis
 from polysieve.polynomials.decorrelation import Decorrelation
 from polysieve.polynomials.design import Design
@@ -13,8 +13,6 @@ from polysieve.polynomials.quadratic import MAX_FORM_DEGREE
 from polysieve.polynomials.rows import MappedRows, row_slices
 from polysieve.polynomials.whitening import Whitening, whiten
 
-# From here on, a Gram matrix costs more than all the passes that do without it.
-MANY_FEATURES = 800
 _FEATURES_PER_STEP = 40
 _MOST_STEPS = 120
 _SAMPLED_ROWS_PER_FEATURE = 200

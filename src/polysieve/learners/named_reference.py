@@ -2,14 +2,13 @@
 
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from polysieve.encoding.alignment import match_reference
 from polysieve.encoding.encoder import TableEncoder
 from polysieve.encoding.frames import infer_schema
 from polysieve.encoding.table import Table, as_table, sample_rows, take_rows
-from polysieve.polynomials.marginals import MARGINALS, sample_marginal
+from polysieve.polynomials.marginals import MARGINALS, draw_reference
 
 PIPELINE_HINT = (
     "In a Pipeline whose earlier steps transform X, the reference must pass through them too: "
@@ -38,9 +37,7 @@ def resolve_reference(X_ref: Any, X: Any, y: Any = None, seed: int | None = 0) -
         _require_numbers(table, X_ref)
         rows, columns = table.shape
         rows = max(_LEAST_ROWS, min(rows, _MOST_ROWS, _MOST_CELLS // columns))
-        # A stream of its own: data simulated from the same small seed must not be redrawn.
-        stream = np.random.default_rng(np.random.default_rng(seed).integers(2**63, size=2))
-        X_ref = sample_marginal(X_ref, rows, columns, stream)
+        X_ref = draw_reference(X_ref, rows, columns, seed)
     return match_reference(X_ref, X, y)
 
 

@@ -2,17 +2,16 @@
 
 import hashlib
 import json
-import zlib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
-from zipfile import BadZipFile
 
 import numpy as np
 
 from polysieve import __version__
 
 VERSIONS = {"certificate": 1, "model": 2}  # what is written; all earlier ones are read
+_MAKERS = {"model": "polysieve fit", "certificate": "polysieve clean"}
 
 
 class Archive(NamedTuple):
@@ -44,22 +43,29 @@ def save_archive(
         np.savez_compressed(target, digest=_digest(contents), **contents)
 
 
+def damaged(path: Path, kind: str) -> ValueError:
+    return ValueError(
+        f"{path}: damaged, or not a polysieve {kind}. Give the file that `{_MAKERS[kind]}` wrote."
+    )
+
+
 def load_archive(path: Path, kind: str) -> Archive:
-    maker = "polysieve fit" if kind == "model" else "polysieve clean"
+    maker = _MAKERS[kind]
     if not path.is_file():
         raise ValueError(f"{path}: no such file. Give the {kind} that `{maker}` wrote.")
+    source = path.open("rb")
     try:
-        with path.open("rb") as source, np.lib.npyio.NpzFile(source, allow_pickle=False) as stored:
+        with source, np.lib.npyio.NpzFile(source, allow_pickle=False) as stored:
             arrays = {name: np.asarray(stored[name]) for name in stored.files}
         found, version = str(arrays["format"]), int(arrays["version"])
         if found == f"polysieve {kind}" and 1 <= version <= VERSIONS[kind]:
             saved_digest = str(arrays.pop("digest"))
             header = json.loads(arrays["header"].item())
             return Archive(header, arrays, saved_digest == _digest(arrays))
-    except (BadZipFile, EOFError, KeyError, TypeError, ValueError, zlib.error):
-        raise ValueError(
-            f"{path}: damaged, or not a polysieve {kind}. Give the file that `{maker}` wrote."
-        ) from None
+    # One flipped bit can name another compression, a password, an offset or a size, and the zip
+    # and array readers have a different exception for each.
+    except Exception:
+        raise damaged(path, kind) from None
     if found != f"polysieve {kind}":
         raise ValueError(f"{path}: a {found}, not a {kind}. Give the file that `{maker}` wrote.")
     raise ValueError(

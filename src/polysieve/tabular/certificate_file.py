@@ -1,14 +1,41 @@
-"""The certificate as a file."""
+"""The certificate as a file: a claim, the weights that prove it, and digests of the two tables."""
 
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
+import numpy as np
+
 from polysieve.defence.result import FilterResult
-from polysieve.encoding.state import prefixed
+from polysieve.encoding.schema import Schema
+from polysieve.encoding.state import prefixed, section
+from polysieve.filtering.certificate import Certificate
 from polysieve.learners.polynomial_filter import PolynomialFilter
-from polysieve.tabular.archive import save_archive
+from polysieve.tabular.archive import damaged, load_archive, save_archive
 from polysieve.tabular.fingerprints import fingerprint, frame_digest
 from polysieve.tabular.inputs import Inputs
+from polysieve.tabular.options import ReadOptions
+
+
+@dataclass(frozen=True)
+class StoredCertificate:
+    """What a file says. It is well formed, and none of it is to be believed."""
+
+    path: Path
+    intact: bool
+    written_by: str
+    verdict: str
+    schema: Schema
+    options: ReadOptions
+    columns: list[str]
+    input_digest: str
+    row_checksums: np.ndarray
+    marginal: str | None
+    frozen_stream: bool  # False if the marginal was drawn from numpy's default generator
+    reference_digest: str | None
+    weight: np.ndarray
+    bound: float
+    certificate: Certificate
+    encoder: dict[str, np.ndarray]
 
 
 def write_certificate(
@@ -21,7 +48,8 @@ def write_certificate(
         "columns": inputs.table.names,
         "input_digest": cells.digest,
         "marginal": inputs.marginal,
-        "reference_digest": None if inputs.marginal else frame_digest(inputs.X_ref),
+        "frozen_stream": True,
+        "reference_digest": None if inputs.marginal else reference_digest(inputs),
         "bound": result.certificate.bound,
         "verdict": result.verdict,
     }
@@ -31,3 +59,35 @@ def write_certificate(
         | prefixed("encoder", sieve.encoder_.to_arrays())
     )
     save_archive(path, "certificate", header, arrays)
+
+
+def reference_digest(inputs: Inputs) -> str:
+    """Of the feature values alone, so that labels can be added to the reference later."""
+    return frame_digest(inputs.X_ref[inputs.features])
+
+
+def read_certificate(path: Path) -> StoredCertificate:
+    header, arrays, intact = load_archive(path, "certificate")
+    try:
+        proof = section("certificate", arrays)
+        proof["reference_weight"] = proof["reference_weight"].astype(float).ravel()
+        return StoredCertificate(
+            path=path,
+            intact=intact,
+            written_by=str(header["written_by"]),
+            verdict=header["verdict"],
+            schema=Schema.from_json(header["schema"]),
+            options=ReadOptions(**header["options"]),
+            columns=header["columns"],
+            input_digest=header["input_digest"],
+            row_checksums=arrays["row_checksums"].ravel(),
+            marginal=header["marginal"],
+            frozen_stream=bool(header.get("frozen_stream")),
+            reference_digest=header["reference_digest"],
+            weight=arrays["weight"].astype(float).ravel(),
+            bound=float(header["bound"]),
+            certificate=Certificate.from_arrays(proof),
+            encoder=section("encoder", arrays),
+        )
+    except (KeyError, OverflowError, TypeError, ValueError):
+        raise damaged(path, "certificate") from None

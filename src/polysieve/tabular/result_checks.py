@@ -14,14 +14,14 @@ from polysieve.tabular.options import ReadOptions
 from polysieve.tabular.reading import read_table
 
 
-def fault_in_rows(path: Path, inputs: Inputs, weight: np.ndarray) -> str:
+def fault_in_rows(path: Path, inputs: Inputs, weight: np.ndarray, id_column: str | None) -> str:
     listed, table = read_table(path, ["row", "decision", "weight"]), inputs.table
     if len(listed) != len(table):
         return f"{path} lists {len(listed):,} rows, not {len(table):,}"
     numbers = {"row": np.arange(1, len(table) + 1), "weight": weight}
     texts = {"decision": pa.chunked_array([np.where(weight > 0, "keep", "drop")])}
-    if inputs.schema.id:
-        texts["id"] = inert(table.column(inputs.schema.id))
+    if id_column:
+        texts["id"] = inert(table.column(id_column))
     if inputs.schema.label and "reason" in listed.names[:-1]:
         texts[listed.names[listed.names.index("reason") + 1]] = inert(
             table.column(inputs.schema.label)
