@@ -33,6 +33,11 @@ class Findings:
         """The input and the reference, as rules read them."""
         return self.encoder.typed(self.inputs.X), self.encoder.typed(self.inputs.X_ref)
 
+    @cached_property
+    def classes(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each row's class as a number, and the classes' names."""
+        return pd.factorize(self.inputs.y)
+
 
 @dataclass
 class Cleaning(Findings):

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from polysieve.defence.result import Group
 from polysieve.encoding.spelling import shorten
@@ -108,7 +107,7 @@ def class_counts(findings: Findings) -> list[ClassCount]:
     inputs, result = findings.inputs, findings.result
     if inputs.y is None or inputs.task == "regression":
         return []
-    codes, classes = pd.factorize(inputs.y)
+    codes, classes = findings.classes
     dropped = np.bincount(codes[~result.keep], minlength=len(classes))
     counts = map(ClassCount, classes.tolist(), np.bincount(codes).tolist(), dropped.tolist())
     return sorted(counts, key=lambda count: (-count.dropped, count.label))

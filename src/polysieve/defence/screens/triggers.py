@@ -91,10 +91,8 @@ class _Case:
         rest = _without(scene.X, scene.column_of_mark[self.parts])
         self.likeness = evidence.likeness(rest, group, scene.labels, others)
         self.pasted = self.likeness < _ALIKE
-        return (
-            self.pasted
-            or (not (self.in_text or self.in_identifier)
-            and first.shortfall[group].mean() > 0.25)
+        return self.pasted or (
+            not (self.in_text or self.in_identifier) and first.shortfall[group].mean() > 0.25
         )
 
     def values(self, column: str) -> np.ndarray:

@@ -8,7 +8,6 @@ from importlib.resources import files
 
 import jinja2
 import numpy as np
-import pandas as pd
 
 from polysieve import __version__
 from polysieve.defence.result import Group
@@ -25,6 +24,7 @@ _log = logging.getLogger(__name__)
 
 _MOST_GROUPS = 40
 _MOST_CHARTS = 6
+_GROUP_CHARTS = 3
 _EXAMPLE_ROWS = 5
 _DECIDING_COLUMNS = 4
 _DOUBTED_ROWS = 10
@@ -108,7 +108,6 @@ def _card(cleaning: Cleaning, group: Group, run: Invocation) -> Card:
     else:
         encoder = cleaning.encoder
         columns = standout_columns(table, group.rows, reference, encoder.columns_, encoder.ignored_)
-        columns = columns[:_DECIDING_COLUMNS]
     commands = {}
     if group.overridden:
         commands["To leave it to the filter again"] = run.deciding(group.number, None)
@@ -119,8 +118,8 @@ def _card(cleaning: Cleaning, group: Group, run: Invocation) -> Card:
     return Card(
         group,
         list(filter(None, facts)),
-        _charts(cleaning, columns[:_MOST_CHARTS], group.rows),
-        list_rows(cleaning, _examples(cleaning, group), columns[:_MOST_CHARTS]),
+        _charts(cleaning, columns[:_GROUP_CHARTS], group.rows),
+        list_rows(cleaning, _examples(cleaning, group), columns[:_DECIDING_COLUMNS]),
         commands,
     )
 
@@ -131,9 +130,10 @@ def _labels(cleaning: Cleaning, group: Group) -> str:
     if cleaning.inputs.task == "regression":
         inside, overall = (number(np.median(values), 4) for values in (y[group.rows], y))
         return f"Their median {cleaning.inputs.schema.label} is {inside}; the file's is {overall}."
-    shares = pd.Series(y[group.rows]).value_counts(normalize=True)
-    share = "All" if len(shares) == 1 else summary.percent(shares.iloc[0])
-    return f"{share} are labelled “{shares.index[0]}”."
+    codes, classes = cleaning.classes
+    shares = np.bincount(codes[group.rows]) / len(group.rows)
+    share = "All" if shares.max() == 1 else summary.percent(shares.max())
+    return f"{share} are labelled “{classes[shares.argmax()]}”."
 
 
 def _examples(cleaning: Cleaning, group: Group) -> np.ndarray:
