@@ -102,6 +102,12 @@ def test_a_partly_filled_file(bench, ask):
         assert "no label is filled in" in inputs.notes.pop()
 
 
+def test_old_mac_line_ends(bench, ask):
+    inputs, review = ask()
+    path = bench.save(review.to_csv(index=False, lineterminator="\r").encode(), "r.csv")
+    assert len(answered(inputs, path)) == len(ASKED)
+
+
 def test_a_file_in_the_users_own_encoding(bench, ask):
     inputs, review = ask()
     path = bench.save(review.assign(note="é").to_csv(index=False).encode("cp1252"), "r.csv")

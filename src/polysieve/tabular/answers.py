@@ -85,9 +85,9 @@ def _own_answers(inputs: Inputs, reference: Table) -> Answers:
 def open_review(inputs: Inputs, path: Path) -> Table | None:
     """None for a review file that asks nothing."""
     if path.is_file():
-        with path.open("rb") as file:
-            if ROW.encode() in file.readline()[:20] and not file.read(1024).strip():
-                return None
+        header, *rows = path.read_bytes().strip().splitlines() or [b""]
+        if ROW.encode() in header and not rows:
+            return None
     # We write UTF-8, and a spreadsheet may save it in the encoding of the user's other files.
     for encoding in dict.fromkeys([DEFAULTS.encoding, inputs.options.encoding]):
         try:
