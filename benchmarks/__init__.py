@@ -1,1 +1,1 @@
-"""Speed ratios against peers, measured side by side: `python -m benchmarks`."""
+"""Speed against peers and against release 0.1, measured side by side: `python -m benchmarks`."""

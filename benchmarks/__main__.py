@@ -1,39 +1,56 @@
-"""Print the benchmarks as a Markdown table. Exits 1 if any answer disagrees with a peer's."""
+"""Print the benchmarks as Markdown tables. Exits 1 if any answer is wrong."""
 
 import argparse
 import os
+import re
 import sys
+import time
 from importlib import import_module
+from pathlib import Path
 
-BENCHMARKS = {
-    "l1": ("l1", "run"),
-    "filter": ("filtering", "against_cvxpy"),
-    "classifier": ("filtering", "against_cleanlab"),
-    "rows": ("scale", "many_rows"),
-    "features": ("scale", "many_features"),
-    "commands": ("commands", "run"),
+from benchmarks.processes import thread_settings
+from benchmarks.table import markdown
+
+PARTS = {
+    "clean": ("commands", "against_release"),
+    "commands": ("commands", "each_command"),
+    "growth": ("growth", "of_features"),
+    "classifier": ("classifier", "against_cleanlab"),
+    "solvers": ("filtering", "solvers"),
+    "large": ("filtering", "large_inputs"),
+    "l1": ("l1", "against_peers"),
+    "threads": ("threads", "two_against_one"),
 }
+PAGE = Path(__file__).parents[1] / "docs" / "performance.md"
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parser.add_argument("--only", nargs="+", choices=BENCHMARKS, default=list(BENCHMARKS))
-    parser.add_argument("--threads", type=int, default=1, help="for us and every peer (default 1)")
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
+    parser.add_argument("--write", action="store_true", help=f"put the tables in {PAGE.name}")
     arguments = parser.parse_args()
     # Set before numpy loads, and inherited by R.
-    for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS"):
-        os.environ[variable] = str(arguments.threads)
+    os.environ.update(thread_settings(1))
 
-    rate = import_module("benchmarks.measure").multiply_rate()
-    print(f"{arguments.threads} thread(s); matrix products at {rate / 1e9:.0f} GFLOP/s\n")
-    print("| Work | Our time; each peer's time over ours | Target |\n|---|---|---|")
-    agree = True
+    right = True
     for name in arguments.only:
-        module, function = BENCHMARKS[name]
-        for line in getattr(import_module(f"benchmarks.{module}"), function)():
-            print(line, flush=True)
-            agree &= line.agrees
-    return 0 if agree else 1
+        module, function = PARTS[name]
+        start = time.perf_counter()
+        rows = list(getattr(import_module(f"benchmarks.{module}"), function)())
+        print(f"## {name} ({time.perf_counter() - start:.0f} s)\n")
+        print(markdown(rows, goals=True), end="\n\n", flush=True)
+        right &= all(row.right for row in rows)
+        if arguments.write and rows:
+            _write(name, markdown(rows))
+    return 0 if right else 1
+
+
+def _write(name: str, table: str) -> None:
+    """Replace the table that follows the part's marker."""
+    marker = f"<!-- benchmarks: {name} -->\n"
+    text = PAGE.read_text(encoding="utf-8")
+    text = re.sub(rf"{marker}(\|.*\n)*", lambda _: f"{marker}{table}\n", text)
+    PAGE.write_text(text, encoding="utf-8")
 
 
 if __name__ == "__main__":

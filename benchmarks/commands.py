@@ -1,47 +1,64 @@
-"""The command line from start to exit, on a small and a large pair of CSV files."""
+"""The command line from start to exit, on CSV files."""
 
-import subprocess
-import sys
-import tempfile
 from collections.abc import Iterator
-from functools import partial
+from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.measure import Line, timed
-from benchmarks.problems import poisoned
+from benchmarks.problems import COLUMNS, Poisoned, kept_shares, poisoned, write_files
+from benchmarks.processes import SOURCE, command, release
+from benchmarks.table import Row, duration, times
 
+_TABLES = "train.csv --reference reference.csv"
 COMMANDS = {
-    "clean": "train.csv --reference reference.csv --label y --out cleaned --overwrite",
-    "verify": "cleaned train.csv --reference reference.csv",
-    "fit": "train.csv --reference reference.csv --label y --out model.npz --overwrite",
-    "predict": "model.npz train.csv --out predictions.csv --overwrite",
-    "test": "train.csv --reference reference.csv --label y --tau 0.2",
+    "clean": f"clean {_TABLES} --label y --out cleaned --overwrite",
+    "verify": f"verify cleaned {_TABLES}",
+    "fit": f"fit {_TABLES} --label y --out model.npz --overwrite",
+    "predict": "predict model.npz train.csv --out predictions.csv --overwrite",
+    "test": f"test {_TABLES} --label y --tau 0.2",
+    "--help": "--help",
 }
 
 
-def run() -> Iterator[Line]:
-    bare, started = _seconds(".", "-c", "pass"), _seconds(".", "-m", "polysieve", "--help")
-    yield Line("`polysieve --help`", f"{started:.2g} s; an empty Python program takes {bare:.2g} s")
-    for rows in (3_000, 300_000):
-        X, y, X_ref = poisoned(rows, 12)
-        with tempfile.TemporaryDirectory() as folder:
-            _table(X).assign(y=y.astype(int)).to_csv(Path(folder, "train.csv"), index=False)
-            _table(X_ref).to_csv(Path(folder, "reference.csv"), index=False)
-            seconds = {
-                name: _seconds(folder, "-m", "polysieve", name, *arguments.split())
+@contextmanager
+def files(tables: Poisoned, y_ref: np.ndarray | None = None) -> Iterator[Path]:
+    with TemporaryDirectory() as folder:
+        write_files(Path(folder), tables, y_ref)
+        yield Path(folder)
+
+
+def kept_cells(shares: dict[str, float]) -> dict[str, str]:
+    return {"Clean rows kept": f"{shares['clean']:.1%}", "Bad rows kept": f"{shares['bad']:.1%}"}
+
+
+def against_release() -> Iterator[Row]:
+    with files(poisoned(1_000_000, COLUMNS)) as folder, release() as old_source:
+        old = None
+        for version, source in (("Release 0.1", old_source), ("This version", SOURCE)):
+            if source is None:
+                continue
+            cost = command(folder, COMMANDS["clean"], source)
+            decisions = pd.read_csv(folder / "cleaned/rows.csv", usecols=["decision"])["decision"]
+            cells = {"Version": version, "Time": duration(cost.seconds)}
+            cells["Memory"] = f"{cost.gigabytes:.2f} GB"
+            cells |= kept_cells(kept_shares(decisions.str.startswith("ke").to_numpy()))
+            if old is None:
+                old = cost
+                yield Row(cells)
+                continue
+            speed, memory = old.seconds / cost.seconds, cost.gigabytes / old.gigabytes
+            cells |= {"Speed against 0.1": times(speed), "Memory against 0.1": times(memory)}
+            yield Row(cells, goal="2 × in half the memory", reached=speed >= 2 and memory <= 0.5)
+
+
+def each_command() -> Iterator[Row]:
+    for rows in (3_000, 100_000):
+        with files(poisoned(rows, COLUMNS)) as folder:
+            cells = {
+                f"`{name}`": duration(command(folder, arguments).seconds)
                 for name, arguments in COMMANDS.items()
             }
-        measured = "; ".join(f"`{name}` {value:.1f} s" for name, value in seconds.items())
-        yield Line(f"Commands, {rows:,} + {rows:,} rows, 12 columns", measured)
-
-
-def _table(X: np.ndarray) -> pd.DataFrame:
-    return pd.DataFrame(X.round(5)).add_prefix("x")
-
-
-def _seconds(folder: str, *arguments: str) -> float:
-    command = [sys.executable, *arguments]
-    return timed(partial(subprocess.run, command, cwd=folder, check=True, capture_output=True))[0]
+        yield Row({"Rows in each file": f"{rows:,}"} | cells)

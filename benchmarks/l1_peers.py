@@ -16,7 +16,7 @@ from statsmodels.regression.quantile_regression import QuantReg
 from benchmarks.measure import REPEAT_SECONDS, timed
 
 Timing = tuple[float, np.ndarray] | None
-_PATIENCE_SECONDS = 90
+_PATIENCE_SECONDS = 300
 
 
 def has_quantreg() -> bool:
@@ -66,5 +66,5 @@ def cvxpy(A: np.ndarray, y: np.ndarray) -> Timing:
     return seconds, np.asarray(coef.value)
 
 
-QUANTREG = {"fn": partial(quantreg, "fn"), "pfn": partial(quantreg, "pfn")}
+QUANTREG = {f"quantreg `{method}`": partial(quantreg, method) for method in ("fn", "pfn")}
 PYTHON = {"HiGHS": highs, "statsmodels": statsmodels, "scikit-learn": scikit_learn, "cvxpy": cvxpy}

@@ -1,5 +1,5 @@
 # Usage: Rscript quantreg.R FOLDER ROWS COLUMNS METHOD SECONDS
-# Reads FOLDER/A and FOLDER/y, and writes the median time and the coefficients to FOLDER/fit.
+# Reads FOLDER/A and FOLDER/y, and writes the mean CPU time and the coefficients to FOLDER/fit.
 suppressMessages(library(quantreg))
 arguments <- commandArgs(trailingOnly = TRUE)
 path <- function(name) file.path(arguments[1], name)
@@ -9,10 +9,11 @@ A <- matrix(readBin(path("A"), "double", rows * columns), rows)
 y <- readBin(path("y"), "double", rows)
 
 set.seed(0)
-seconds <- c()
-while (sum(seconds) < as.numeric(arguments[5])) {
-  start <- Sys.time()
+clock <- function() sum(proc.time()[c("user.self", "sys.self")])
+start <- clock()
+calls <- 0
+while (clock() - start < as.numeric(arguments[5])) {
   fit <- suppressWarnings(rq.fit(A, y, tau = 0.5, method = arguments[4]))
-  seconds <- c(seconds, as.numeric(Sys.time() - start, units = "secs"))
+  calls <- calls + 1
 }
-writeBin(c(median(seconds), as.vector(fit$coefficients)), path("fit"))
+writeBin(c((clock() - start) / calls, as.vector(fit$coefficients)), path("fit"))

@@ -43,6 +43,15 @@ class Rows(ABC):
         parts = row_slices(self.rows, self.size)
         return map_blocks(lambda part: work(part, self.take(part)), parts)
 
+    def copied(self, precision: type = np.float64) -> "StoredRows":
+        matrix: np.ndarray = np.empty((self.rows, self.size), precision)
+        list(self.map_blocks(matrix.__setitem__))
+        return StoredRows(matrix)
+
+    def for_many_grams(self) -> "Rows":
+        """The same matrix, multiplied out if it is a product that fits in memory."""
+        return self
+
     def gram(self, weight: np.ndarray | None = None) -> np.ndarray:
         """Aᵀ diag(weight) A, for non-negative weights."""
 
@@ -128,3 +137,6 @@ class MappedRows(Rows):
 
     def moments(self, weight: np.ndarray) -> np.ndarray:
         return self.inner.moments(weight) @ self.transform
+
+    def for_many_grams(self) -> Rows:
+        return self.copied() if self.rows * self.size <= STORED_ENTRIES else self

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.linalg import lapack
 
-from polysieve.polynomials.rows import STORED_ENTRIES, MappedRows, Rows, StoredRows
+from polysieve.polynomials.rows import STORED_ENTRIES, MappedRows, Rows
 from polysieve.polynomials.whitening import whiten
 from polysieve.regression.cholesky import Cholesky
 
@@ -37,12 +37,6 @@ class Conditioned:
     def original_coef(self, coef: np.ndarray) -> np.ndarray:
         return coef if self.transform is None else self.transform @ coef
 
-    def stored_rows(self) -> Rows:
-        """`rows`, multiplied out if that fits."""
-        if isinstance(self.rows, MappedRows) and self.rows.rows * self.rows.size <= STORED_ENTRIES:
-            return _copied(self.rows, np.float64)
-        return self.rows
-
     def _whiten(self, original: Rows, least: float) -> None:
         rows = original.rows
         if self.factor and least > _GRAM_RESOLVED:
@@ -56,20 +50,14 @@ class Conditioned:
         if least > _ROWS_RESOLVED and self.guide is not original:
             self.guide = single_precision(MappedRows(self.guide, transform.astype(np.float32)))
         else:
-            self.rows = self.stored_rows()
+            self.rows = self.rows.for_many_grams()
             self.guide = single_precision(self.rows)
         self.factor, self.gram = None, np.eye(self.rows.size) * rows
 
 
 def single_precision(rows: Rows) -> Rows:
     """A stored single-precision copy, or `rows` itself where a copy would be large."""
-    return rows if rows.rows * rows.size > 2 * STORED_ENTRIES else _copied(rows, np.float32)
-
-
-def _copied(rows: Rows, precision: type) -> StoredRows:
-    matrix: np.ndarray = np.empty((rows.rows, rows.size), precision)
-    list(rows.map_blocks(matrix.__setitem__))
-    return StoredRows(matrix)
+    return rows if rows.rows * rows.size > 2 * STORED_ENTRIES else rows.copied(np.float32)
 
 
 def _factor(gram: np.ndarray) -> tuple[Cholesky | None, float]:
