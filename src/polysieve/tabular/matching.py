@@ -8,6 +8,7 @@ import logging
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy.linalg import solve
 from scipy.special import betaincinv
 
@@ -21,6 +22,7 @@ from polysieve.tabular.summary import percent
 _log = logging.getLogger(__name__)
 FALSE_REJECTION = 0.05
 MIN_ROWS = 100
+_MIN_DRAWS = 50  # fewer bound no share to within 15 points
 _MOST_ROWS = 100_000
 _FOLDS = 5
 # The sets tried hold these shares of the reference; small and large ones are measured best.
@@ -39,19 +41,20 @@ class Distance(NamedTuple):
 
 def contrast_test(X: Any, X_ref: Any, tau: float, seed: int = 0) -> Match:
     """Reject only when the distance exceeds τ by more than sampling error."""
-    estimate, lower = measure_distance(*_encode(X, X_ref), seed)
+    encoded, reference, note = _encode(X, X_ref, seed)
+    estimate, lower = measure_distance(encoded, reference, seed)
     found = f"found a distance of {estimate:.3f} from the reference"
     if lower > tau:
-        return Match(False, f"{found} (95% bound: {lower:.3f}), above tau = {tau:g}.")
+        return Match(False, f"{found} (95% bound: {lower:.3f}), above tau = {tau:g}.{note}")
     if estimate > tau:
         doubt = f"sampling error allows as little as {lower:.3f}. More rows would settle it"
-        return Match(True, f"{found}, above tau = {tau:g}, but {doubt}.")
-    return Match(True, f"{found}, within tau = {tau:g}.")
+        return Match(True, f"{found}, above tau = {tau:g}, but {doubt}.{note}")
+    return Match(True, f"{found}, within tau = {tau:g}.{note}")
 
 
 def paper_test(X: Any, X_ref: Any, tau: float, degree: int, epsilon: float) -> Match:
     """Steps 1 and 2 of Theorem 4.8, on the encoded tables."""
-    encoded, reference = _encode(X, X_ref)
+    encoded, reference, note = _encode(X, X_ref, seed=0)
     rows = len(encoded)
     arguments = tester_arguments(rows, degree, epsilon, tau)
     run = iterative_filter(encoded, reference, **arguments._asdict())
@@ -59,16 +62,53 @@ def paper_test(X: Any, X_ref: Any, tau: float, degree: int, epsilon: float) -> M
     return Match(
         run.certified and tester_accepts(removed, rows, epsilon, tau),
         f"the filter of degree {degree} removed {percent(removed / rows)} of the rows and ended "
-        f"{run.status}; tau + epsilon/2 allows {percent(tau + epsilon / 2)}.",
+        f"{run.status}; tau + epsilon/2 allows {percent(tau + epsilon / 2)}.{note}",
     )
 
 
-def _encode(X: Any, X_ref: Any) -> tuple[np.ndarray, np.ndarray]:
+def _encode(X: Any, X_ref: Any, seed: int) -> tuple[np.ndarray, np.ndarray, str]:
+    """Independent rows of both tables, and a sentence about the rows left out, if there are any."""
     for role, table in (("input", X), ("reference", X_ref)):
         if len(table) < MIN_ROWS:
             raise ValueError(f"The {role} has {len(table)} rows; a test needs at least {MIN_ROWS}.")
     encoder = TableEncoder().fit(X_ref)
-    return encoder.transform(X), encoder.transform(X_ref)
+    encoded = [encoder.transform(table) for table in (X, X_ref)]
+    if not encoder.identifiers_:
+        return encoded[0], encoded[1], ""
+    rng, grouping = np.random.default_rng(seed), []
+    owners = [encoder.typed(table)[encoder.identifiers_] for table in (X, X_ref)]
+    rows = [rng.permutation(len(table)) for table in encoded]
+    for name in sorted(encoder.identifiers_):
+        drawn = _draws(*(table[name].iloc[part] for table, part in zip(owners, rows, strict=True)))
+        if not all(mask.all() for mask in drawn):
+            grouping.append(repr(name))
+            rows = [part[mask] for part, mask in zip(rows, drawn, strict=True)]
+    if not grouping:
+        return encoded[0], encoded[1], ""
+    note = (
+        f"Rows that share their {' or '.join(grouping)} count as one draw, which leaves "
+        f"{len(rows[0]):,} in the input and {len(rows[1]):,} in the reference"
+    )
+    if min(map(len, rows)) < _MIN_DRAWS:
+        raise ValueError(f"{note}; a test needs at least {_MIN_DRAWS} in each.")
+    return encoded[0][rows[0]], encoded[1][rows[1]], f" {note}."
+
+
+def _draws(owners: pd.Series, reference_owners: pd.Series) -> list[np.ndarray]:
+    """In each table, the first row of each owner, and every row that has none.
+
+    A flood must not hide behind one ID, so an owner with k times the rows of the reference's
+    largest counts k times.
+    """
+    usual = reference_owners.value_counts().max() if reference_owners.notna().any() else np.inf
+    masks = []
+    for cells in owners, reference_owners:
+        codes = pd.factorize(cells)[0]
+        turn = pd.Series(codes).groupby(codes).cumcount().to_numpy()
+        masks.append(
+            (codes < 0) | (turn == 0) | (turn + 1 <= np.bincount(codes + 1)[codes + 1] / usual)
+        )
+    return masks
 
 
 def measure_distance(encoded: np.ndarray, reference: np.ndarray, seed: int = 0) -> Distance:
