@@ -1,0 +1,219 @@
+"""A bound on a model's error on the reference's population, whatever the poison is.
+
+If m of the input's rows are a sample of that population, then for any set A,
+error ≤ (share of the reference in A) + (input rows outside A that the model gets wrong) / m.
+docs/error-bound.md has the derivation.
+"""
+
+from dataclasses import dataclass
+from math import ceil, floor, log
+from typing import NamedTuple
+
+import numpy as np
+
+from polysieve.defence.error_bound_sample import Densities, Sample
+from polysieve.defence.error_bound_trusted import contradicts, error_rate_at_most
+
+_Z_95 = 1.645
+# The likelihood-ratio statistic that sets two strata apart: about 1 in 200 by chance.
+_DISTINCT = 25.0
+# Thinner than this share of the average, the input is absent from a stratum, not clean in it.
+_ABSENT = 0.05
+# The floor is read no lower than this far up the reference. What lies below is a gap in the input.
+_FLOOR_SHARE = 0.2
+_RATIO_STEPS = (1.25, 1.5, 2, 3, 5)
+
+
+@dataclass(frozen=True)
+class ErrorBound:
+    """The error on the reference's population is at most `value`, with 95% confidence."""
+
+    value: float = 1.0
+    rows: int = 0
+    clean_rows: int = 0
+    """m, the number of the input's `rows` that are assumed to be a sample of that population."""
+    contested: float = 0.0
+    """The share of the reference where labels against the model are as dense as clean rows."""
+    uncovered: float = 0.0
+    """The share of the reference that the input lacks rows for."""
+    by_ratio: tuple[tuple[float, float], ...] = ()
+    """(Q, bound) if only one row in Q is clean, from the assumed Q upwards."""
+    from_labels_alone: bool = False
+    """Whether the trusted labels gave the bound, so that it assumes nothing of the input."""
+    withheld: str = ""
+    """Why there is no bound below 1; empty if there is one."""
+    model: str = "the model"
+
+    def sentence(self) -> str:
+        if self.withheld:
+            return f"No bound on the error of {self.model} can be given: {self.withheld}."
+        claim = (
+            f"With 95% confidence, {self.model} errs on at most {_percent(self.value)} of rows "
+            "like the reference's"
+        )
+        if self.from_labels_alone:
+            return f"{claim}, provided that the trusted labels are right and typical of them."
+        count = "all" if self.clean_rows == self.rows else f"at least {self.clean_rows:,} of"
+        parts = {
+            "where labels conflict": self.contested,
+            "that the input does not cover": self.uncovered,
+        }
+        counted = [f"{share:.0%} {which}" for which, share in parts.items() if share >= 0.01]
+        return (
+            f"{claim}, provided that {count} the {self.rows:,} input rows are an untouched random "
+            "sample of that population"
+            + ("." if self.clean_rows == self.rows else ", whatever the others are.")
+            + (f" The bound allows for the reference's {' and '.join(counted)}." if counted else "")
+        )
+
+    def ratio_sentence(self) -> str:
+        """How the bound moves with Q; empty if it does not depend on Q."""
+        if self.withheld or self.from_labels_alone:
+            return ""
+        steps = [
+            f"{_percent(bound)} if {1 / ratio:.0%} are (Q = {ratio:.2f})"
+            for ratio, bound in self.by_ratio[1::2]
+        ]
+        return (
+            "Poison that is spread like the reference cannot be counted. If fewer rows are clean, "
+            f"the bound is {'; '.join(steps)}."
+        )
+
+
+def _percent(share: float) -> str:
+    """Rounded up, as a bound must be."""
+    return f"{ceil(share * 1000 - 1e-9) / 10:g}%"
+
+
+class Mistakes(NamedTuple):
+    """What the models of the folds did with the sample's rows, each held out."""
+
+    wrong: np.ndarray  # False where the label is unknown
+    trusted: np.ndarray  # marks the reference rows whose label is known
+    drift: float  # the share of the reference on which the delivered model departs from them
+
+
+def bound_mistakes(
+    sample: Sample, mistakes: Mistakes, densities: Densities, least_ratio: float = 1.0
+) -> ErrorBound:
+    """`least_ratio` is a Q that the user vouches for. A larger one in the data overrides it."""
+    ledger = _Ledger(sample, mistakes, densities)
+    by_labels = ledger.from_labels_alone()
+    if not ledger.clean:
+        reason = "held-out input rows hardly cover the reference"
+        return ErrorBound(
+            by_labels, from_labels_alone=by_labels < 1, withheld=reason * (by_labels == 1)
+        )
+    clean = min(ledger.clean, sample.is_input.sum() / least_ratio)
+    ratio = sample.is_input.sum() / clean
+    values = np.maximum.accumulate([ledger.bound(clean / step) for step in (1, *_RATIO_STEPS)])
+    local = densities.wrong / np.maximum(densities.reference, 1e-9) * ledger.references / clean
+    expected = np.minimum(local, 1)[mistakes.trusted]
+    if contradicts(mistakes.wrong[mistakes.trusted], expected, values[0]):
+        values[:] = 1
+        reason = "the trusted labels contradict the input's more often than a clean sample could"
+    else:
+        reason = "labels conflict, or the input lacks rows, over nearly all of the reference"
+    values = np.minimum(values, by_labels)
+    contested, thin = ledger.regions(clean)
+    lacking = ledger.reference @ thin - ledger.input @ thin / clean
+    return ErrorBound(
+        value=float(values[0]),
+        rows=sample.input_rows,
+        clean_rows=floor(sample.input_rows / ratio + 1e-6),
+        contested=float(ledger.reference @ contested),
+        uncovered=max(float(lacking), 0.0),
+        by_ratio=tuple(
+            zip((ratio * np.array([1, *_RATIO_STEPS])).tolist(), values.tolist(), strict=True)
+        ),
+        from_labels_alone=bool(values[0] == by_labels < 1),
+        withheld=reason if values[0] >= 1 else "",
+    )
+
+
+class _Ledger:
+    """The sample's masses, in strata of like crowding and of like density of mistakes.
+
+    `reference` sums to 1. `clean` estimates m from the stratum `floor`, or is 0 if none serves.
+    """
+
+    def __init__(self, sample: Sample, mistakes: Mistakes, densities: Densities) -> None:
+        self.sample, self.mistakes = sample, mistakes
+        self.input, counted = sample.mass * sample.is_input, sample.mass * ~sample.is_input
+        self.references = counted.sum()
+        self.reference = counted / self.references
+        self.wrong = sample.label_mass * mistakes.wrong
+        self.wrong_density = self._by_stratum(self.wrong, densities.wrong, densities.reference)
+        self.density = self._by_stratum(self.input, densities.input, densities.reference)
+
+        present = np.unique(self.density[self.density > _ABSENT * self.input.sum()])
+        reached = np.cumsum([self.reference @ (self.density == level) for level in present])
+        levels = present[reached >= _FLOOR_SHARE]
+        self.clean = min(float(levels[0]), self.input.sum()) if len(levels) else 0.0
+        self.floor = self.density == (levels[0] if len(levels) else np.nan)
+        self._rates: dict[bytes, float] = {}
+
+    def _by_stratum(self, mass: np.ndarray, near: np.ndarray, reference: np.ndarray) -> np.ndarray:
+        """For each row, the mass per unit of reference in its stratum.
+
+        Strata are runs of the score near / reference, split only where they differ beyond chance.
+        """
+        from sklearn.tree import DecisionTreeClassifier
+
+        is_input, clump = self.sample.is_input, self.sample.clump
+        weight = mass + self.reference * self.references
+        score = (near / np.maximum(near + reference, 1e-9))[:, None]
+        table_clump = 2 * clump + is_input
+        draws = weight / np.maximum(np.bincount(table_clump, weight)[table_clump], 1)
+        tree = DecisionTreeClassifier(
+            criterion="entropy",
+            min_impurity_decrease=_DISTINCT / (2 * log(2) * draws.sum()),
+            random_state=0,
+        )
+        stratum = tree.fit(score, is_input, sample_weight=weight).apply(score)
+        share = np.bincount(stratum, self.reference)
+        return (np.bincount(stratum, mass) / np.maximum(share, 1e-12))[stratum]
+
+    def regions(self, clean: float) -> tuple[np.ndarray, np.ndarray]:
+        """Where mistakes are as dense as clean rows, and where else the input is thinner."""
+        contested = self.wrong_density >= clean
+        return contested, ~contested & ~self.floor & (self.density < clean)
+
+    def bound(self, clean: float) -> float:
+        """The least of the bounds that differ in what they leave to the trusted labels."""
+        contested, thin = self.regions(clean)
+        choices = [contested, contested | thin] if self.mistakes.trusted.any() else [contested]
+        return min(1.0, *(self._bound(clean, given_up, thin & ~given_up) for given_up in choices))
+
+    def from_labels_alone(self) -> float:
+        return min(1.0, self._rate(np.ones(len(self.wrong), dtype=bool)) + self.mistakes.drift)
+
+    def _rate(self, region: np.ndarray) -> float:
+        if (key := region.tobytes()) not in self._rates:
+            self._rates[key] = error_rate_at_most(
+                self.sample, region, self.mistakes.trusted, self.mistakes.wrong
+            )
+        return self._rates[key]
+
+    def _bound(self, clean: float, given_up: np.ndarray, thin: np.ndarray) -> float:
+        # In a thin stratum, the reference counts as error except for the rows that are right.
+        by_reference = self.reference * (self._rate(given_up) * given_up + thin)
+        by_input = (self.wrong * ~given_up - self.input * thin) / clean
+        # m is a ratio of two counts in the floor, and their errors pass into the bound.
+        through_m = (
+            by_input.sum()
+            * self.floor
+            * (
+                self.reference / (self.reference @ self.floor)
+                - self.input / (self.input @ self.floor)
+            )
+        )
+        influence = by_reference + by_input + through_m
+        for table in (self.input, self.reference):
+            influence -= table * (influence @ (table > 0)) / table.sum()
+        deviation = np.linalg.norm(np.bincount(self.sample.clump, influence))
+        # The last term keeps a margin where there are few mistakes, or none.
+        repeats = np.bincount(self.sample.clump, self.input)
+        rare = _Z_95**2 * (repeats @ repeats / repeats.sum()) / clean
+        estimate = by_reference.sum() + by_input.sum() + self.mistakes.drift
+        return float(max(estimate, 0) + _Z_95 * deviation + rare)
