@@ -1,7 +1,5 @@
 """What the summary, rows.csv and the report say, and how a real browser shows the report."""
 
-import html
-import re
 import shlex
 from dataclasses import replace
 
@@ -23,11 +21,6 @@ from polysieve.tabular.summary import summary_lines
 
 MARKUP = "</script><img src=x onerror=alert(1)>'\""
 RUN = Invocation("train.csv", "ref.csv", "label", "out")
-
-
-def commands(report):
-    found = re.findall(r"<h4>(To .*?)</h4>\s*<pre><code>(.*?)</code>", report, re.DOTALL)
-    return [(purpose, shlex.split(html.unescape(text))[1:]) for purpose, text in found]
 
 
 @pytest.fixture(scope="module")

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from polysieve.defence.differences import Difference
 from polysieve.defence.result import Group
 from polysieve.encoding.spelling import shorten
 from polysieve.tabular.sifting import Findings
@@ -113,6 +114,10 @@ def class_counts(findings: Findings) -> list[ClassCount]:
     return sorted(counts, key=lambda count: (-count.dropped, count.label))
 
 
+def columns_of(differences: list[Difference]) -> list[str]:
+    return list(dict.fromkeys(each.column for each in differences if each.column))
+
+
 def unused_columns(findings: Findings) -> dict[str, str]:
     return findings.encoder.unused_ | findings.inputs.unused
 
@@ -134,8 +139,8 @@ def _details(findings: Findings) -> Iterator[str]:
         yield f"Dropped by class: {_first(by_class)}"
     for difference in result.differences[:_MOST_LISTED]:
         yield f"Differs: {difference.text}"
-    if rest := result.differences[_MOST_LISTED:]:
-        yield f"Also differs in: {_first([repr(difference.column) for difference in rest])}"
+    if rest := columns_of(result.differences[_MOST_LISTED:]):
+        yield f"Also differs in: {_first([repr(name) for name in rest])}"
     if result.unchecked and outcome(findings) != "unchecked":
         yield f"Could not check in full: {result.unchecked.rstrip('.')}."
     if result.wrong_label_share:

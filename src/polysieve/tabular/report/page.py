@@ -10,6 +10,7 @@ import jinja2
 import numpy as np
 
 from polysieve import __version__
+from polysieve.defence.certification import describe_certificate
 from polysieve.defence.result import Group
 from polysieve.defence.rules import standout_columns
 from polysieve.tabular import summary
@@ -70,7 +71,6 @@ def render_report(cleaning: Cleaning, run: Invocation) -> str:
     flags = {"dropped": ~result.keep, "kept with a doubted label": doubted}
     worst = np.flatnonzero(doubted)
     worst = worst[np.argsort(-result.label_doubt[worst], kind="stable")[:_DOUBTED_ROWS]]
-    differing = list(dict.fromkeys(difference.column for difference in result.differences))
     script = files(__package__).joinpath("lookup.js").read_text(encoding="utf-8")
     return _TEMPLATES.get_template("page.html").render(
         cleaning=cleaning,
@@ -84,13 +84,15 @@ def render_report(cleaning: Cleaning, run: Invocation) -> str:
         error_bound=None,
         cards=[_card(cleaning, g, run) for g in sorted(largest, key=lambda group: group.number)],
         index=index_rows(cleaning),
-        difference_charts=_charts(cleaning, differing[:_MOST_CHARTS], kept),
+        difference_charts=_charts(
+            cleaning, summary.columns_of(result.differences)[:_MOST_CHARTS], kept
+        ),
         sources=find_sources(inputs, flags, explained),
         doubted=list_rows(cleaning, worst, inputs.features[:_DECIDING_COLUMNS]),
         classes=summary.class_counts(cleaning),
         unused=summary.unused_columns(cleaning),
         encoder=sieve.encoder_,
-        certificate=f"It bounds polynomials of degree up to {result.degree} on the kept rows.",
+        certificate=_certificate(cleaning),
         clean_name=clean_name(run.train),
         script=script,
         script_digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
@@ -148,3 +150,9 @@ def _charts(cleaning: Cleaning, columns: list[str], rows: np.ndarray) -> list[Ch
     X, X_ref = cleaning.inputs.X, cleaning.inputs.X_ref
     charts = [column_chart(X[name], rows, X_ref[name]) for name in columns if name in X]
     return [chart for chart in charts if chart.telling]
+
+
+def _certificate(cleaning: Cleaning) -> str:
+    inputs, sieve, result = cleaning
+    Z, Z_ref = (sieve.encoder_.transform(table) for table in (inputs.X, inputs.X_ref))
+    return describe_certificate(result.certificate, Z, Z_ref, result.keep)
