@@ -44,7 +44,7 @@ def against_release() -> Iterator[Row]:
             decisions = pd.read_csv(folder / "cleaned/rows.csv", usecols=["decision"])["decision"]
             cells = {"Version": version, "Time": duration(cost.seconds)}
             cells["Memory"] = f"{cost.gigabytes:.2f} GB"
-            cells |= kept_cells(kept_shares(decisions.str.startswith("ke").to_numpy()))
+            cells |= kept_cells(kept_shares(decisions.to_numpy() == "keep"))
             if old is None:
                 old = cost
                 yield Row(cells)

@@ -51,14 +51,15 @@ def _compared(
 
 
 def _decide_by_highs(reference: Reference, moments: np.ndarray, bound: float) -> Decision:
-    """The most of the moments that weights in [-1, 1] reproduce: HiGHS's quickest formulation."""
+    """Line 5's dual: the largest multiple of the moments that weights in [-1, 1] reproduce."""
     white, target = reference.white.take(slice(None)), reference.whitened(moments)
     result = linprog(
         np.append(np.zeros(reference.rows), -1),
         A_eq=np.column_stack([white.T, -reference.rows * target]),
         b_eq=np.zeros(len(target)),
         bounds=[(-1, 1)] * reference.rows + [(0, None)],
-        method="highs-ipm",
+        # The quickest of its two methods, with and without presolve, on these inputs.
+        method="highs-ds",
         options={"presolve": False},
     )
     ratio, coef = 1 / result.x[-1], result.eqlin.marginals

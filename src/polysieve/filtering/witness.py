@@ -117,12 +117,13 @@ class _Search:
 
         shrink = 1 / max(1, np.abs(self.values).mean())
         self.coef, self.values = self.coef * shrink, self.values * shrink
+        white = self.white if self.reference.tall else self.white.for_many_grams()
         for step in range(200):
             root = np.sqrt(1 + self.values**2)
             factor = self.bound / (1 + root)
             slopes, curvature = factor * self.values, factor / root
             sampled = self.reference.tall and step < _SAMPLED_STEPS
-            hessian = (self.reference.sampled_gram if sampled else self.white.gram)(curvature)
+            hessian = (self.reference.sampled_gram if sampled else white.gram)(curvature)
             hessian.flat[:: len(hessian) + 1] *= 1 + 1e-13
             missing = self.target * len(slopes) - self.white.moments(slopes)
             direction = self._polynomial(np.linalg.solve(hessian, missing))

@@ -51,7 +51,7 @@ def solve(matrix: Conditioned, y: np.ndarray, tolerance: float, noise: float) ->
     barrier = matrix.norms.astype(float) * np.abs(y).mean()
     accuracy = Accuracy(tolerance * np.abs(y).sum() / 10 + noise, drift)
     solution = interior_point(
-        matrix.stored_rows(), matrix.guide, y, barrier, accuracy, patience=100
+        matrix.rows.for_many_grams(), matrix.guide, y, barrier, accuracy, patience=100
     )
     return replace(solution, iterations=iterations + solution.iterations)
 
