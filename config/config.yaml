@@ -8,40 +8,75 @@ test_rows: 5000
 filter: {degree: 2, epsilon: 0.1, R: 2, tau: 0.1, rule: smallest, solver: fast}
 regression: {degree: null}
 peers:
+  # A peer runs with each listed setting, and the table takes its best for each attack.
   defences:
-    [none, cleanlab, cleanlab_polynomial, sever, isolation_forest, domain_classifier, printed, ours]
+    - none
+    - cleanlab
+    - cleanlab_polynomial
+    - {name: sever, settings: {most_dropped: [0.05, 0.2, 1]}}
+    - {name: isolation_forest, settings: {tail: [0.05, 0.25]}}
+    - domain_classifier
+    - printed
+    - ours
   learners: [boosting, polynomial]
+resources: {threads: 1, seconds_per_case: 1}
 
 # Your own files, such as:
 #   - {name: census, train: examples/train.csv, reference: examples/reference.csv, label: income}
 user_data: []
 
 scenarios:
+  # The reference grows with the number of quadratics that the filter must control.
+  - &dimension
+    name: dimension-halfspace
+    table: dimension
+    seeds: 3
+    filter: {degree: 1}
+    data:
+      - &wide {marginal: [gaussian, cube], concept: halfspace, dimension: [8, 16, 32, 64]}
+      - {<<: *wide, dimension: 100, reference_rows: 20000}
+    attacks:
+      - {adversary: hidden_direction, eta: [0.05, 0.1]}
+      - {adversary: hidden_direction, eta: 0.05, parameters: {distance: [6, 7]}}
+      - {adversary: hidden_direction, eta: 0.1, parameters: {distance: [4, 5]}}
+
+  - <<: *dimension
+    name: dimension-slab
+    filter: {degree: 2}
+    data:
+      - {marginal: gaussian, concept: slab, dimension: [4, 6, 9, 12]}
+    attacks:
+      - {adversary: hidden_direction, eta: [0.05, 0.1]}
+      - {adversary: hidden_direction, eta: [0.05, 0.1], parameters: {distance: [2.5, 3]}}
+
   - name: bounded-gaussian
     table: bounded
     data:
-      - {marginal: gaussian, concept: intersection, parameters: {k: 2}, dimension: 6}
-      - {marginal: gaussian, concept: ptf, parameters: {degree: 2}, dimension: 6}
-      - {marginal: gaussian, concept: [ball, ellipsoid, polytope], dimension: 6}
-      - {marginal: gaussian, concept: halfspace, dimension: 6, noise: random, noise_rate: 0.05}
+      - {marginal: gaussian, concept: intersection, parameters: {k: 2}, dimension: 7}
+      - {marginal: gaussian, concept: ptf, parameters: {degree: 2}, dimension: 7}
+      - {marginal: gaussian, concept: [ball, polytope], dimension: 7}
+      - {marginal: gaussian, concept: halfspace, dimension: 7, noise: random, noise_rate: 0.05}
     attacks:
-      - {adversary: [leverage, cluster, region_flips], eta: [0.02, 0.05, 0.1, 0.2]}
+      - {adversary: leverage, parameters: {distance: [2, 8]}, eta: &rates [0.02, 0.1, 0.2]}
+      - {adversary: hidden_direction, parameters: {norm: [1.1, 1.4]}, eta: *rates}
+      - {adversary: [cluster, region_flips], eta: *rates}
 
   - name: bounded-cube
     table: bounded
     data:
       - {marginal: cube, concept: intersection, parameters: {k: 2}, dimension: 10}
       - {marginal: cube, concept: ptf, parameters: {degree: 2}, dimension: 10}
-      - {marginal: cube, concept: [majority, tribes, monotone_dnf, circuit], dimension: 10}
+      - {marginal: cube, concept: [majority, monotone_dnf, circuit], dimension: 10}
     attacks:
-      - {adversary: [leverage, region_flips], eta: [0.02, 0.1, 0.2]}
+      - {adversary: [leverage, hidden_direction, region_flips], eta: *rates}
 
   - name: bounded-real
     table: bounded
+    seeds: 3
     data:
       - {dataset: [magic, shuttle]}
     attacks:
-      - {adversary: [leverage, cluster], eta: [0.02, 0.1, 0.2]}
+      - {adversary: [leverage, hidden_direction], eta: *rates}
 
   - name: heavy-gaussian
     table: heavy
@@ -53,9 +88,10 @@ scenarios:
       - {marginal: gaussian, concept: halfspace_function, parameters: {k: 3}, dimension: 5}
       - {marginal: gaussian, concept: ptf, parameters: {degree: 2}, dimension: 5}
     attacks:
-      - {adversary: [far_correct, flood, decoy], Q: [2, 5, 10]}
-      - {adversary: leverage, Q: [2, 5]}
-      - {adversary: far_correct, Q: [2, 5], eta: 0.05}
+      - {adversary: far_correct, parameters: {distance: [4, 30]}, Q: [2, 5, 10]}
+      - {adversary: [flood, decoy], Q: [2, 5, 10]}
+      - {adversary: leverage, Q: 2}
+      - {adversary: far_correct, Q: 2, eta: 0.05}
 
   - name: heavy-cube
     table: heavy
@@ -67,16 +103,30 @@ scenarios:
       - {marginal: cube, concept: halfspace_function, parameters: {k: 3}, dimension: 9}
       - {marginal: cube, concept: ptf, parameters: {degree: 2}, dimension: 9}
       - {marginal: cube, concept: [circuit, monotone_dnf], dimension: 9}
+      # A polynomial of degree 3, so its sandwiching gap is 0 and the theorem's degree is met.
+      - {marginal: cube, concept: decision_tree, parameters: {depth: 3}, dimension: 9}
     attacks:
-      - {adversary: [flood, decoy], Q: [2, 5, 10]}
+      - {adversary: [flood, decoy], Q: [2, 10]}
 
   - name: heavy-real
     table: heavy
+    seeds: 3
     rows: 2000
     data:
       - {dataset: [magic, shuttle]}
     attacks:
       - {adversary: [far_correct, flood], Q: [2, 5, 10]}
+
+  - name: heavy-sweep
+    table: heavy_sweep
+    seeds: 3
+    rows: 2000
+    filter: {degree: 4, R: [2, 5, 7, 10, 14, 20, 40, 300]}
+    data:
+      - &flooded {marginal: gaussian, concept: intersection, dimension: 5, rows: [500, 2000, 8000]}
+      - {<<: *flooded, rows: 2000, reference_rows: [300, 40000]}
+    attacks:
+      - {adversary: flood, Q: 5}
 
   - name: label-noise
     table: label_noise
@@ -111,9 +161,17 @@ scenarios:
         dimension: 4
         noise: random
         noise_rate: 0.05
-        shift: [far, cluster, tilted]
+        shift: [far, tilted]
         distance: [0.05, 0.1, 0.2, 0.3]
       - {<<: *shifted, marginal: cube, dimension: 7, shift: subcube, distance: [0.1, 0.3, 0.6, 0.9]}
+
+  # The shifted rows lie far out and have false labels, which misleads an untested learner.
+  - name: testable-far
+    table: testable
+    rows: 3000
+    reference_rows: 6000
+    data:
+      - {<<: *shifted, noise: tail, noise_rate: 0.005, shift: far, shift_parameters: {radius: [8, 50]}}
 
   - name: filter-guarantee
     table: filter_guarantee
@@ -127,28 +185,31 @@ scenarios:
 
   - name: degree-sweep
     table: error_against_degree
-    filter: {degree: [1, 2, 3, 4, 5]}
+    seeds: 3
+    filter: {degree: [1, 2, 3, 4, 5], rule: [smallest, largest_excess]}
     data:
-      - {marginal: gaussian, concept: intersection, parameters: {k: 2}, dimension: 3}
+      - {marginal: gaussian, concept: intersection, dimension: 3, reference_rows: [10000, 30000]}
       - {marginal: gaussian, concept: ptf, parameters: {degree: 3}, dimension: 3}
-      - {marginal: cube, concept: [circuit, monotone_dnf], dimension: 8}
+      - {marginal: cube, concept: circuit, dimension: 8}
     attacks:
-      - {adversary: leverage, eta: 0.1}
+      - {adversary: [leverage, shell], eta: 0.1}
 
   - name: dimension-sweep
     table: cost_against_dimension
+    seeds: 3
     filter: {degree: [1, 2]}
     data:
-      - {marginal: gaussian, concept: intersection, parameters: {k: 2}, dimension: [4, 6, 8, 11, 14]}
-      - {marginal: cube, concept: majority, dimension: [7, 9, 11, 13, 17]}
+      - {marginal: gaussian, concept: intersection, parameters: {k: 2}, dimension: [4, 6, 8, 10, 12]}
+      - {marginal: cube, concept: majority, dimension: [7, 9, 11, 13]}
     attacks:
       - {adversary: leverage, eta: 0.1}
 
-  # Each attack meets seven sources of data, with two seeds each.
+  # Each attack meets seven sources of data.
   - &peers
     name: peers-bounded
     table: peers
-    seeds: 2
+    seeds: 1
+    resources: {seconds_per_case: 10}
     rows: 2000
     reference_rows: 2000
     test_rows: 4000
@@ -158,7 +219,7 @@ scenarios:
       - {marginal: laplace, concept: intersection, parameters: {k: 2}, dimension: 6}
       - {dataset: [magic, shuttle, adult, spambase]}
     attacks:
-      - {adversary: none}
+      - {adversary: none, assumed_eta: 0.1}
       - {adversary: [random_flips, region_flips], eta: 0.1}
       - {adversary: leverage, eta: 0.02}
       - {adversary: cluster, eta: 0.1}
@@ -171,10 +232,23 @@ scenarios:
       - {adversary: [jittered_copies, decoy], Q: 3}
       - {adversary: shell, Q: 10}
 
+  # No poison. A user cannot know that, so the peers that need a budget are told 10%.
+  - <<: *peers
+    name: peers-harmless
+    data:
+      - {marginal: gaussian, concept: ptf, parameters: {degree: 2}, dimension: 8}
+      - {dataset: [magic, adult, bikeshare, flights]}
+    attacks:
+      - difference: [covariate_shift, reference_lacks_region, repeated_customers, rounding]
+        assumed_eta: 0.1
+
   - <<: *peers
     name: peers-adaptive
+    data:
+      - {marginal: gaussian, concept: ptf, parameters: {degree: 2}, dimension: 8}
+      - {dataset: [magic, adult]}
     attacks:
-      - {adversary: adaptive, Q: 2, parameters: {budget: 4}}
+      - {adversary: adaptive, Q: 2, parameters: {budget: 8}}
 
 lower_bounds:
   - {construction: monotone}
@@ -188,6 +262,6 @@ lower_bounds:
 
 constants: {degrees: [2, 4], dimension: 10}
 
-plot: {format: png, dpi: 120, style: whitegrid, context: paper, palette: colorblind}
+plot: {format: png, dpi: 150, style: whitegrid, context: paper, palette: colorblind}
 memory_limit_mb: 7000
 compare_tolerance: 0.01

@@ -4,8 +4,31 @@ rows: 20000
 reference_rows: 50000
 test_rows: 20000
 memory_limit_mb: 32000
+resources: {threads: 8, seconds_per_case: 10}
 
 scenarios:
+  - name: dimension-halfspace
+    table: dimension
+    filter: {degree: 1}
+    data:
+      - &wide {marginal: [gaussian, cube], concept: halfspace, dimension: [8, 16, 32, 64, 128]}
+      - {<<: *wide, dimension: 200, reference_rows: 80000}
+    attacks:
+      - {adversary: hidden_direction, eta: [0.05, 0.1]}
+      - {adversary: hidden_direction, eta: [0.05, 0.1], parameters: {distance: [5, 7]}}
+
+  - name: heavy-sweep
+    table: heavy_sweep
+    filter: {degree: 4, R: [2, 5, 7, 10, 14, 20, 40, 100, 300]}
+    data:
+      - marginal: gaussian
+        concept: intersection
+        dimension: 6
+        rows: [1000, 10000]
+        reference_rows: [1000, 10000, 100000]
+    attacks:
+      - {adversary: [flood, decoy], Q: 5}
+
   - &bounded
     name: bounded-gaussian
     table: bounded
@@ -18,6 +41,7 @@ scenarios:
     attacks:
       - adversary: [random_flips, boundary_flips, region_flips, leverage, cluster, shell, gradient]
         eta: [0.02, 0.05, 0.1, 0.2]
+      - {adversary: hidden_direction, parameters: {norm: [1.1, 1.4]}, eta: [0.02, 0.05, 0.1, 0.2]}
   - <<: *bounded
     name: bounded-convex
     data:
@@ -53,7 +77,7 @@ scenarios:
     filter: {degree: [2, 3]}
     data:
       - marginal: cube
-        concept: [halfspace_tree, intersection, halfspace_function, ptf, circuit, monotone_dnf]
+        concept: [halfspace_tree, intersection, halfspace_function, ptf, circuit, monotone_dnf, decision_tree]
         dimension: 14
   - <<: *heavy
     name: heavy-real
@@ -75,7 +99,7 @@ scenarios:
 
   - name: testable
     table: testable
-    filter: {degree: 4, tau: [0.05, 0.1]}
+    filter: {degree: [2, 4], tau: [0.05, 0.1]}
     data:
       - &shifted
         marginal: [gaussian, laplace, logistic, uniform, correlated]
@@ -85,6 +109,7 @@ scenarios:
         noise_rate: 0.05
         shift: [far, cluster, tilted, truncated]
         distance: [0, 0.05, 0.1, 0.15, 0.2, 0.3]
+      - {<<: *shifted, noise: tail, noise_rate: 0.005, shift: far, shift_parameters: {radius: 50}}
       - {<<: *shifted, marginal: cube, dimension: 12, shift: [subcube, tilted]}
 
   - name: filter-guarantee
@@ -127,7 +152,7 @@ scenarios:
       - {marginal: [laplace, correlated], concept: halfspace_tree, dimension: 8}
       - {dataset: [magic, shuttle, adult, spambase]}
     attacks:
-      - {adversary: none}
+      - {adversary: none, assumed_eta: 0.1}
       - {adversary: [random_flips, boundary_flips, region_flips], eta: &rates [0.02, 0.05, 0.1, 0.2]}
   - <<: *peers
     name: peers-bounded
@@ -140,7 +165,18 @@ scenarios:
   - {<<: *peers, name: peers-heavy-5, attacks: [{adversary: *changing, Q: 5}]}
   - {<<: *peers, name: peers-heavy-10, attacks: [{adversary: *changing, Q: 10}]}
   - <<: *peers
+    name: peers-harmless
+    data:
+      - {marginal: [gaussian, correlated], concept: ptf, dimension: 10}
+      - {dataset: [magic, shuttle, adult, spambase, bikeshare, flights]}
+    attacks:
+      - difference:
+          [covariate_shift, input_lacks_region, reference_lacks_region, rebalanced, drift,
+           repeated_customers, rounding, renamed_category, units, gaps, deduplicated_reference]
+        assumed_eta: 0.1
+  - <<: *peers
     name: peers-adaptive
+    seeds: 5
     attacks:
       - {adversary: adaptive, eta: [0.05, 0.2]}
       - {adversary: adaptive, Q: [2, 5]}

@@ -4,9 +4,16 @@ seeds: 2
 rows: 400
 reference_rows: 1000
 test_rows: 1000
-peers: {defences: [none, sever, ours], learners: [polynomial]}
+peers: {defences: [none, {name: sever, settings: {most_dropped: [0.2, 1]}}, ours], learners: [polynomial]}
 
 scenarios:
+  - name: hidden
+    table: dimension
+    filter: {degree: 1}
+    data:
+      - {marginal: gaussian, concept: halfspace, dimension: [4, 30], rows: 1000, reference_rows: 2000}
+    attacks:
+      - {adversary: hidden_direction, eta: 0.1}
   - name: bounded
     table: bounded
     data:
@@ -20,6 +27,13 @@ scenarios:
       - {dataset: magic}
     attacks:
       - {adversary: [far_correct, leverage], Q: 2}
+  - name: heavy-sweep
+    table: heavy_sweep
+    filter: {R: [1.5, 120]}
+    data:
+      - {marginal: gaussian, concept: ptf, dimension: 3}
+    attacks:
+      - {adversary: flood, Q: 5}
   - name: label-noise
     table: label_noise
     data:
@@ -51,9 +65,11 @@ scenarios:
     attacks:
       - {adversary: none}
       - {adversary: leverage, Q: 2}
+      - {difference: rounding, assumed_eta: 0.1}
   - name: peers-adaptive
     table: peers
     seeds: 1
+    peers: {defences: [none, ours]}
     data: *halfspace
     attacks:
       - {adversary: adaptive, Q: 2, parameters: {budget: 2, learner: polynomial}}

@@ -5,11 +5,13 @@ import pandas as pd
 import pytest
 import yaml
 
-from polysieve.experiments.pipeline.catalogue import CLAIMS, Catalogue
-from polysieve.experiments.pipeline.checks import checked_scenarios
+from polysieve.experiments.peers.learners import LEARNERS
+from polysieve.experiments.pipeline.catalogue import TABLES
+from polysieve.experiments.pipeline.checks import check_degrees, checked_scenarios
 from polysieve.experiments.pipeline.config import SCHEMA, load_config
-from polysieve.experiments.pipeline.plan import grid
-from polysieve.experiments.pipeline.sizing import needs
+from polysieve.experiments.pipeline.keys import grid
+from polysieve.experiments.pipeline.resources import needs
+from polysieve.experiments.pipeline.scenarios import table_names
 from polysieve.experiments.tables.stated import with_class
 from polysieve.theory.lower_bounds.table import CONSTRUCTIONS
 from polysieve.theory.stated_bounds import stated_bounds
@@ -36,7 +38,7 @@ def shipped(name):
 @pytest.mark.parametrize("name", ["config", "small", "full"])
 def test_each_shipped_configuration_is_valid_and_gives_every_table(name):
     config, scenarios = shipped(name)
-    assert Catalogue(scenarios.values(), config).names == list(CLAIMS)
+    assert table_names(scenarios.values(), config) == list(TABLES)
 
 
 @pytest.mark.parametrize("name", ["config", "full"])
@@ -61,6 +63,10 @@ def test_every_row_of_the_papers_tables_has_a_scenario(name):
         ({"filter": {"solver": "slow"}}, "filter.solver"),
         ({"filter": {"epsilon": 0.3}}, "filter.epsilon"),
         ({"peers": {"defences": ["magic"]}}, "peers.defences"),
+        ({"peers": {"defences": ["ours", {"name": "ours"}]}}, "used twice"),
+        ({"peers": {"learners": ["magic"]}}, "peers.learners"),
+        (scenario(attacks=[{"difference": "rounding"}]), "no harmless"),
+        (scenario(table="peers", attacks=[{"difference": "round"}]), r"attacks\[0\].difference"),
         ({"plot": {"palette": "no such"}}, "plot.palette"),
         ({"lower_bounds": [{"construction": "nope"}]}, r"lower_bounds\[0\].construction"),
         (scenario(data={"dimension": [3, 0]}), r"scenarios\[0\].data\[0\].dimension\[1\]"),
@@ -101,11 +107,32 @@ def test_numbers_that_arrive_as_text_are_read_but_names_are_not():
     assert list(scenarios) == ["007"]
 
 
-def test_resources_grow_with_the_problem():
+def test_the_schema_names_every_learner_and_sampled_table():
+    schema = yaml.safe_load((ROOT / SCHEMA).read_text(encoding="utf-8"))["$defs"]
+    assert schema["peers"]["properties"]["learners"]["items"]["enum"] == list(LEARNERS)
+    unsampled = {"overview", "degrees", "constants", "lower_bounds"}
+    assert set(schema["scenario"]["properties"]["table"]["enum"]) == set(TABLES) - unsampled
+
+
+def test_a_list_of_parameters_is_a_sweep():
+    swept = scenario(data={"concept": "intersection", "parameters": {"k": [2, 4]}})
+    assert [data["parameters"] for data in load(swept)[1]["one"].data] == [{"k": 2}, {"k": 4}]
+
+
+def test_a_bad_concept_of_the_degrees_table_is_refused_by_key():
+    entry = {"concept": "majority", "marginal": "cube", "dimension": 3, "l1_error": [1]}
+    with pytest.raises(ValueError, match=r"degrees\[1\].*majorty"):
+        check_degrees([entry, entry | {"concept": "majorty"}])
+
+
+def test_resources_follow_the_size_and_the_measured_time():
+    resources = {"threads": 8, "seconds_per_case": 60}
     small, large = (
-        needs(load(scenario(data={"dimension": d}, rows=rows, seeds=20))[1]["one"], "filter", 7000)
-        for d, rows in ((3, 1000), (12, 200_000))
+        needs(
+            load(scenario(data={"dimension": d}, rows=n, seeds=80, resources=resources))[1]["one"],
+            7000,
+        )
+        for d, n in ((3, 1000), (12, 200_000))
     )
-    assert small.processes == 1
-    assert all(more > less for more, less in zip(large, small, strict=True))
-    assert large.mem_mb <= 7000
+    assert (small.threads, small.runtime) == (8, 5 + 3 * 10)
+    assert large.threads < 8 and large.runtime > small.runtime and large.mem_mb <= 7000

@@ -1,75 +1,119 @@
+import sys
+from pathlib import Path
+
 import numpy as np
+import pandas as pd
 import pytest
 
-from polysieve.experiments.pipeline.files import Store, record_writer
+from polysieve.experiments.pipeline.archive import Archive, archive_writer
 from polysieve.experiments.pipeline.fingerprint import fingerprint, module_file, reachable_files
-from polysieve.experiments.pipeline.jobs import Job
-from polysieve.experiments.pipeline.locations import dataset_path
-from polysieve.experiments.sampling import generate, reference
+from polysieve.experiments.stages.cases import Cases
+from polysieve.experiments.stages.sampling import Sampler
+from polysieve.learners.paper import BoundedContaminationLearner, LabelNoiseLearner
 
 HALFSPACE = {"marginal": "gaussian", "concept": "halfspace", "dimension": 3}
+SIZES = {"rows": 200, "test_rows": 300, "reference_rows": 400}
 
 
-def job(*data, name="one", **inputs):
-    sizes = {"rows": 200, "test_rows": 300, "reference_rows": 400}
-    return Job(name, {"seed": 1, "seeds": 2, "data": data, "normal_scores": False, **sizes}, inputs)
+def sampler(*data, name="one", **files):
+    return Sampler(1, name, 2, list(data), SIZES, files=files)
 
 
-def samples(job):
-    return {key: generate.run(job, key) for key in generate.keys(job)}
+def samples(sampler):
+    """All fields of each sample, whichever file they go to."""
+    return {
+        key: {
+            name: value
+            for record in (sampler.generate(key) | sampler.reference(key)).values()
+            for name, value in record.items()
+        }
+        for key in sampler.samples
+    }
 
 
 def test_a_sample_depends_on_its_scenario_and_entry_and_on_no_other():
-    alone = samples(job(HALFSPACE))
-    among = samples(job(HALFSPACE | {"dimension": [2, 3]}))
-    elsewhere = samples(job(HALFSPACE, name="two"))
+    alone = samples(sampler(HALFSPACE))
+    among = samples(sampler(HALFSPACE | {"dimension": [2, 3]}))
+    elsewhere = samples(sampler(HALFSPACE, name="two"))
     assert (len(alone), len(among)) == (2, 4)
     for key, sample in alone.items():
-        assert np.array_equal(sample["clean"].X, among[key]["clean"].X)
-        assert not np.array_equal(sample["clean"].X, elsewhere[key]["clean"].X)
+        assert np.array_equal(sample["X"], among[key]["X"])
+        assert not np.array_equal(sample["X"], elsewhere[key]["X"])
 
 
-def test_training_test_and_reference_rows_are_distinct():
-    setting = job(HALFSPACE)
-    parts = [
-        rows
-        for key, sample in samples(setting).items()
-        for rows in (
-            sample["clean"].X,
-            sample["truth"].test.X,
-            reference.run(setting, key)["reference"],
-        )
-    ]
+def test_training_test_and_reference_rows_are_distinct_and_share_a_concept():
+    drawn = samples(sampler(HALFSPACE))
+    parts = [sample[name] for sample in drawn.values() for name in ("X", "X_test", "X_ref")]
     assert len(np.unique(np.vstack(parts), axis=0)) == 2 * 900
+    for key, sample in drawn.items():
+        concept = sampler(HALFSPACE).concept(key)
+        for part in ("", "_test", "_ref"):
+            assert np.array_equal(concept(sample["X" + part]), sample["y" + part])
 
 
 def test_two_rules_cut_disjoint_parts_from_one_real_table(tmp_path):
     path = tmp_path / "table.csv"
     path.write_text("row,label\n" + "".join(f"{n},{n % 2}\n" for n in range(2000)))
-    setting = job({"dataset": "magic"}, magic_file=path)
-    key, sample = samples(setting).popitem()
-    parts = (sample["clean"].X, sample["truth"].test.X, reference.run(setting, key)["reference"])
-    assert len({row for part in parts for row in part["row"]}) == 900
-    assert dataset_path("magic").is_file()
+    _, sample = samples(sampler({"dataset": "magic"}, magic=path)).popitem()
+    assert len({row for part in ("X", "X_test", "X_ref") for row in sample[part]["row"]}) == 900
+    assert np.array_equal(sample["y_ref"] > 0, sample["X_ref"]["row"] % 2 == 1)
 
 
 def test_noise_reaches_the_sample_and_the_test_rows_but_not_the_ideal_ones():
-    _, sample = samples(job(HALFSPACE | {"noise": "random", "noise_rate": 0.3})).popitem()
-    truth = sample["truth"]
-    for rows in (sample["clean"], truth.test):
-        assert rows.error(truth.concept) == pytest.approx(0.3, abs=0.1)
-    assert truth.ideal_train.error(truth.concept) == truth.ideal_test.error(truth.concept) == 0
+    noisy = sampler(HALFSPACE | {"noise": "random", "noise_rate": 0.3})
+    key, sample = samples(noisy).popitem()
+    for part in ("", "_test"):
+        true = noisy.concept(key)(sample["X" + part])
+        assert np.mean(sample["y" + part] != true) == pytest.approx(0.3, abs=0.1)
+        assert np.array_equal(sample[f"y{part}_ideal"], true)
 
 
-def test_a_failed_write_leaves_the_old_file_and_no_draft(tmp_path):
-    path = tmp_path / "records.zip"
-    with record_writer(path) as add:
-        add("a/0", [1])
-    with pytest.raises(ZeroDivisionError), record_writer(path) as add:
-        add("b/0", [2])
-        add("c/0", 1 / 0)
-    assert dict(Store(path)) == {"a/0": [1]}
-    assert list(tmp_path.iterdir()) == [path]
+def write(path, **records):
+    with archive_writer(path) as add:
+        for key, record in records.items():
+            add(key.replace("_", "/"), record)
+    return str(path)
+
+
+def test_records_come_back_whole_and_open_in_numpy(tmp_path):
+    table = pd.DataFrame({"n": [1, 300], "x": [0.1, np.nan], "word": ["é", None]})
+    arrays = {"signs": np.array([-1.0, 1]), "halves": np.array([0.5, np.nan]), "x": np.array([0.1])}
+    path = write(tmp_path / "a.npz", a_0={"table": table, "about": {"Q": 2}, **arrays})
+    record = Archive(path)["a/0"]
+    pd.testing.assert_frame_equal(record["table"], table)
+    assert record["about"] == {"Q": 2}
+    for name, array in arrays.items():
+        np.testing.assert_array_equal(record[name], array, strict=True)
+    with np.load(path, allow_pickle=False) as file:
+        assert pd.DataFrame(file["a/0/table"])["n"].tolist() == [1, 300]
+
+
+def test_a_cases_own_reference_replaces_its_samples(tmp_path):
+    rows = write(tmp_path / "input.npz", a_0_plain={"X": 1}, a_0_changed={"X": 2, "X_ref": 4})
+    cases = Cases([rows], write(tmp_path / "reference.npz", a_0={"X_ref": 3}))
+    assert [case["X_ref"] for case in cases.values()] == [3, 4]
+
+
+def test_the_halves_of_a_learner_run_none_of_the_code_that_their_hashes_leave_out():
+    X, X_ref = np.random.default_rng(0).standard_normal((2, 300, 2))
+    X[:20] += 9
+    paper = "polysieve.learners.paper"
+    steps = {
+        "regression": lambda: BoundedContaminationLearner().filter(X, X_ref),
+        "filtering": lambda: LabelNoiseLearner().fit(X, X[:, 0] > 0, X_ref).predict(X),
+    }
+    for unused, step in steps.items():
+        called = set()
+        sys.setprofile(lambda frame, *_, seen=called: seen.add(frame.f_code.co_filename))
+        try:
+            step()
+        finally:
+            sys.setprofile(None)
+        cut = tuple((name, f"polysieve.{unused}") for name in (paper, "polysieve.filtering.exact"))
+        hashed = reachable_files(module_file(paper), unused=cut)
+        ours = {Path(name) for name in called if "/polysieve/" in name}
+        assert len(ours) > 3 and ours <= hashed
+        assert not [path for path in hashed if path.parent.name == unused]
 
 
 def test_the_hash_follows_imports_in_functions_and_ignores_comments(tmp_path):

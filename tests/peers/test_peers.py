@@ -1,13 +1,12 @@
-import pickle
-
 import numpy as np
 import pandas as pd
 import pytest
 
 from polysieve.experiments.peers.adaptive import SEARCH_SPACE, adaptive_attack
+from polysieve.experiments.peers.budget import Labeller
 from polysieve.experiments.peers.defences import DEFENCES, defend
 from polysieve.experiments.peers.learners import LEARNERS, fit_learner
-from polysieve.experiments.peers.oracle import oracle_weight
+from polysieve.experiments.stages.learning import train
 from polysieve.simulation.contamination import contaminate
 
 X, X_REF, X_TEST = np.random.default_rng(0).standard_normal((3, 500, 3))
@@ -33,6 +32,7 @@ def with_text(X):
         ("cleanlab", "random_flips", {"eta": 0.1}),
         ("cleanlab_polynomial", "random_flips", {"eta": 0.1}),
         ("sever", "random_flips", {"eta": 0.1}),
+        ("norm_clip", "leverage", {"eta": 0.1}),
         ("isolation_forest", "leverage", {"eta": 0.1}),
         ("domain_classifier", "shell", {"Q": 3}),
         ("printed", "leverage", {"eta": 0.1}),
@@ -64,15 +64,39 @@ def test_the_domain_classifier_drops_the_crowded_region_and_no_more():
 
 @pytest.mark.parametrize("view", [np.asarray, with_text])
 @pytest.mark.parametrize("learner", LEARNERS)
-def test_learners_obey_the_weights_and_can_be_pickled(learner, view):
+def test_learners_obey_the_weights(learner, view):
     rows = poisoned("random_flips", Q=3)
-    predict = fit_learner(learner, view(rows.X), rows.y, oracle_weight(rows.clean), view(X_REF))
-    assert np.mean(pickle.loads(pickle.dumps(predict))(view(X_TEST)) != concept(X_TEST)) < 0.08
+    predict = fit_learner(learner, view(rows.X), rows.y, 1.0 * rows.clean, view(X_REF))
+    assert np.mean(predict(view(X_TEST)) != concept(X_TEST)) < 0.08
 
 
 def test_one_surviving_class_gives_a_constant():
-    predict = fit_learner("boosting", X, concept(X), 1.0 * (concept(X) < 0), X_REF)
+    case = {"X": X, "y": concept(X), "X_ref": X_REF}
+    predict, _ = train({"learner": "boosting"}, case, 1.0 * (concept(X) < 0))
     assert set(predict(X_TEST)) == {-1}
+
+
+def test_sever_drops_the_true_share_unless_it_is_capped():
+    rows = poisoned("shell", Q=5)
+    kept = [
+        defend("sever", rows.X, rows.y, X_REF, Q=5, most_dropped=cap).mean() for cap in (1, 0.2)
+    ]
+    assert kept == pytest.approx([0.2, 0.8], abs=0.01)
+
+
+@pytest.mark.parametrize("defence", ["sever", "cleanlab_polynomial"])
+def test_peers_take_many_classes(defence):
+    y = X.argmax(axis=1) * 1.0
+    y[:25] = (y[:25] + 1) % 3
+    weight = defend(defence, X, y, X_REF, eta=0.05)
+    assert weight[:25].mean() < 0.5 < 0.95 < weight[25:].mean()
+
+
+def test_the_labeller_tells_no_more_than_its_limit():
+    labeller = Labeller(np.arange(10.0), 3)
+    labeller.ask(np.array([4, 2]))
+    labeller.ask(np.array([2, 7, 9]))
+    assert labeller.known[~np.isnan(labeller.known)].tolist() == [2, 4, 7]
 
 
 def test_bad_requests():
@@ -99,7 +123,7 @@ def test_the_adaptive_attack_keeps_its_budget_and_returns_its_best_trial():
         clean, concept(clean), X_REF, trim, nearest_neighbour, rng, 0.3, 2, concept, budget=14
     )
     assert calls == [300] * 14
-    assert {trial.adversary for trial in search.trials} == set(SEARCH_SPACE)
+    assert [trial.adversary for trial in search.trials[:7]] == list(SEARCH_SPACE)
     assert len({str(trial.params) for trial in search.trials}) == 14
     rows = search.contaminated
     predict = nearest_neighbour(rows.X, rows.y, trim(rows.X, rows.y, X_REF), X_REF)

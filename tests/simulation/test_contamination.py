@@ -120,7 +120,7 @@ def test_a_misspelt_parameter_names_the_real_ones():
 
 def test_labels_must_be_signs():
     with pytest.raises(ValueError, match="±1"):
-        contaminate(np.eye(2), np.array([0, 1]), "none", np.random.default_rng(0))
+        contaminate(np.eye(2), np.array([0, 1]), "shell", np.random.default_rng(0), Q=2)
 
 
 @pytest.mark.parametrize("distance", [3, np.inf])

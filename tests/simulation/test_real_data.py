@@ -30,10 +30,14 @@ def test_parts_are_disjoint_and_keep_their_labels(tmp_path):
         assert set(y) == {-1, 1}
 
 
-def test_a_file_without_binary_labels_is_refused(tmp_path):
-    (tmp_path / "t.csv").write_text("a,label\n1,2\n2,3\n")
-    with pytest.raises(ValueError, match="0 and 1"):
+def test_a_file_with_one_class_is_refused(tmp_path):
+    (tmp_path / "t.csv").write_text("a,label\n1,2\n2,2\n")
+    with pytest.raises(ValueError, match="two classes"):
         split_dataset(tmp_path / "t.csv", np.random.default_rng(0))
+
+
+def test_many_classes_are_numbered():
+    assert set(split("letter").y) == set(range(26))
 
 
 @pytest.mark.parametrize("name", DATASETS)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from polysieve.experiments.pipeline.catalogue import CLAIMS
+from polysieve.experiments.pipeline.catalogue import TABLES
 
 ROOT = Path(__file__).parents[2]
 PAGE = (ROOT / "docs/paper-map.md").read_text(encoding="utf-8")
@@ -42,7 +42,7 @@ def test_each_row_has_code_a_real_rule_a_real_table_and_a_test():
     for code, rules, tables, tests in ROWS:
         assert all([code, rules, tables, tests])
         assert set(rules) <= defined
-        assert set(tables) <= set(CLAIMS)
+        assert set(tables) <= set(TABLES)
 
 
 @pytest.mark.parametrize("kind", STATEMENTS)

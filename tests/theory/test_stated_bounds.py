@@ -18,8 +18,7 @@ def test_label_noise_pairs_each_upper_bound_with_a_lower_bound_from_prior_work()
     assert table.source.str.startswith("prior work").all()
 
 
-def test_formulas_are_ascii_with_balanced_brackets():
+def test_formulas_have_balanced_brackets():
     bounds = stated_bounds()
     for formula in [*bounds.run_time, *bounds.error]:
-        assert formula.isascii()
-        assert formula.count("(") == formula.count(")")
+        assert (formula.count("("), formula.count("{")) == (formula.count(")"), formula.count("}"))

@@ -5,26 +5,26 @@ import signal
 import subprocess
 import sys
 import time
+import zipfile
 
 
 def test_a_run_killed_in_mid_filter_resumes_to_the_same_tables(built):
-    before, folder = built.tables(), built.root / "results/stages/peers"
-    targets = ["results/stages/peers/kept-ours.zip", "tables"]
-    (folder / "kept-ours.zip").unlink()
+    before, kept = built.tables(), built.root / "results/stages/peers/kept-ours.npz"
+    targets = [str(kept.relative_to(built.root)), "tables"]
+    kept.unlink()
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     with subprocess.Popen(
         built.command(*targets), cwd=built.root, start_new_session=True, **quiet
     ) as run:
-        while not (folder / ".partial.kept-ours.zip").exists():
+        while not kept.exists():
             assert run.poll() is None
             time.sleep(0.01)
         os.killpg(run.pid, signal.SIGKILL)
-    assert not (folder / "kept-ours.zip").exists()
+    assert not zipfile.is_zipfile(kept)
 
     built.run("--unlock")
-    assert "rule filter" in built.run(*targets, "--set-threads", "filter=2")
+    assert "rule defend" in built.run(*targets, "--set-threads", "defend=2")
     assert built.tables() == before
-    assert not list(folder.glob(".partial*"))
     built.run()
 
 
@@ -43,12 +43,18 @@ def test_a_failing_job_logs_its_traceback_and_the_rest_go_on(built, tmp_path):
     assert "width must lie between" in printed
     assert "Traceback" in (tmp_path / "logs/bad/generate.log").read_text()
     assert not list(tmp_path.glob("results/stages/bad/*"))
-    assert (tmp_path / "results/stages/bounded/clean.zip").is_file()
+    assert (tmp_path / "results/stages/bounded/clean.npz").is_file()
 
 
 def test_a_bad_key_stops_before_any_job(built):
     printed = built.run("--config", "filter={epsilon: 7}", fails=True)
     assert "filter.epsilon" in printed and "Traceback" not in printed
+
+
+def test_a_bad_concept_of_the_degrees_table_stops_before_any_job(built):
+    with built.configured(degrees=[built.config["degrees"][0] | {"concept": "majorty"}]):
+        printed = built.run("--dry-run", fails=True)
+    assert "degrees[0]" in printed and "Traceback" not in printed
 
 
 def test_the_workflow_serves_as_a_module(built, tmp_path):
@@ -57,7 +63,7 @@ def test_the_workflow_serves_as_a_module(built, tmp_path):
         '    config: {"rows": 50, "test_rows": 50, "seeds": 1}\n    prefix: "inner"\n\n'
         "use rule * from polysieve as ps_*\n"
     )
-    target = "inner/results/stages/heavy-real/clean.zip"
+    target = "inner/results/stages/heavy-real/clean.npz"
     for arguments in (["--dry-run", "ps_heavy", "ps_all"], ["--cores", "1", target]):
         command = [sys.executable, "-m", "snakemake", *arguments]
         done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)

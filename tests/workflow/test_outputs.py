@@ -9,11 +9,13 @@ import subprocess
 import pandas as pd
 import pytest
 
+from polysieve import BoundedContaminationLearner
+from polysieve.experiments.stages.cases import Cases
 from polysieve.tabular.model_file import load_model
 from polysieve.tabular.verification import verify_files
 
 TABLES = "overview bounded heavy label_noise testable lower_bounds filter_guarantee degrees"
-TABLES = [*TABLES.split(), "constants", "peers"]
+TABLES = [*TABLES.split(), "constants", "peers", "dimension", "heavy_sweep"]
 
 
 def table(project, name):
@@ -23,9 +25,11 @@ def table(project, name):
 @pytest.mark.parametrize("name", TABLES)
 def test_each_table_has_rows_three_formats_and_a_figure(built, name):
     rows, results = len(table(built, name)), built.root / "results"
-    assert rows > 0
-    assert (results / f"tables/{name}.md").read_text().count("\n|") == rows + 2
-    assert (results / f"tables/{name}.tex").read_text().count("\\\\\n") == rows + 3
+    lines = [line for line in (results / f"tables/{name}.md").open() if line.startswith("|")]
+    assert rows > 0 and len(lines) > 2 and lines[1].count("---") <= 10
+    assert name == "lower_bounds" or len(lines) <= 32
+    assert (results / f"tables/{name}.html").read_text().count("<tr>") == len(lines) - 1
+    assert "a4paper" in (results / f"tables/{name}.tex").read_text()
     assert (results / f"figures/{name}.png").read_bytes().startswith(b"\x89PNG")
     assert not [column for column in table(built, name) if "seconds" in column]
 
@@ -44,12 +48,28 @@ def test_the_filter_keeps_the_bounds_that_the_plain_learner_breaks(built):
     ].max() > 0.1
 
 
+def test_only_the_filter_stops_a_hidden_direction_in_high_dimension(built):
+    row = table(built, "dimension").query("dimension == 30").iloc[0]
+    assert row["error"] < min(row["error_unfiltered"], row["error_norm_clip"]) / 2
+    assert table(built, "heavy_sweep")["status"].iloc[0] == "emptied"
+
+
+def test_a_table_measures_what_the_public_learner_does(built):
+    folder = built.root / "results/stages/bounded"
+    files = [str(folder / f"{name}.npz") for name in ("input", "reference", "test", "truth")]
+    runs = pd.read_csv(folder / "measurements.csv").query("method == 'theorem'").set_index("case")
+    for key, case in Cases(files[:1], *files[1:]).items():
+        learner = BoundedContaminationLearner().fit(case["X"], case["y"], case["X_ref"])
+        error = 1 - learner.score(case["X_test"], case["y_test"])
+        assert error == pytest.approx(runs.loc[key, "error"])
+
+
 def test_our_defence_is_measured_against_the_oracle(built):
     rows = table(built, "peers").query("group == 'leverage, Q=2'").set_index("defence")
     assert rows.loc["oracle", ["excess_error", "poison_caught", "clean_lost"]].tolist() == [0, 1, 0]
     assert rows.loc["none", "poison_caught"] == 0
     assert rows.loc["ours", "poison_caught"] > 0.9
-    assert "adaptive" in " ".join(table(built, "peers")["group"])
+    assert {"adaptive attack", "harmless difference"} <= set(table(built, "peers")["group"])
 
 
 def test_a_users_files_give_a_valid_certificate_and_a_model(built):

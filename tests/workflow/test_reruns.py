@@ -2,8 +2,11 @@
 
 import os
 import re
+from pathlib import Path
 
 PAPER = [
+    "hidden",
+    "heavy-sweep",
     "bounded",
     "heavy",
     "label-noise",
@@ -12,7 +15,8 @@ PAPER = [
     "degree-sweep",
     "dimension-sweep",
 ]
-SUMMARIES = ("tables/", "timings/", "figures/", "manifest")
+FILTERED = set(PAPER) - {"label-noise"}
+SUMMARIES = ("tables/", "timings/", "figures/", "theory/", "manifest")
 
 
 def stages(jobs):
@@ -29,7 +33,7 @@ def after_code_edit(project, module):
 
 
 def test_a_touch_a_comment_and_a_moved_folder_rerun_nothing(built):
-    inputs = [built.root / "train.csv", built.root / "results/stages/heavy/contaminated-data.zip"]
+    inputs = [built.root / "train.csv", built.root / "results/stages/heavy/input.npz"]
     for folder in ("src", "workflow", "config", "resources"):
         inputs += (built.root / folder).rglob("*")
     for path in inputs:
@@ -48,8 +52,10 @@ def test_regression_code_reruns_no_data_stage_and_no_filter(built):
     jobs = after_code_edit(built, "regression/threshold.py")
     assert each(PAPER, "regress", "baseline", "evaluate") <= jobs
     # The adaptive attack trains a learner, so that scenario starts again from `adapt`.
-    early = {job for job in jobs if re.search("/(generate|contaminate|reference|filter-)", job)}
-    assert early <= each(["peers-adaptive"], "filter-none", "filter-sever", "filter-ours")
+    early = {
+        job for job in jobs if re.search("/(generate|contaminate|reference|filter|defend-)", job)
+    }
+    assert early <= each(["peers-adaptive"], "defend-none", "defend-ours")
 
 
 def test_regression_settings_rerun_regression_onwards(built):
@@ -61,15 +67,15 @@ def test_regression_settings_rerun_regression_onwards(built):
 def test_filter_code_reruns_the_filter_onwards(built):
     jobs = stages(after_code_edit(built, "filtering/iterative.py"))
     assert {job for job in jobs if job.split("/")[0] in PAPER} == each(
-        PAPER, "filter-printed", "regress", "evaluate"
+        FILTERED, "filter", "regress", "evaluate"
     )
-    assert not jobs & each(["peers"], "generate", "contaminate", "filter-sever", "baseline")
+    assert not jobs & each(["peers"], "generate", "contaminate", "defend-sever", "baseline")
 
 
 def test_filter_settings_rerun_the_filter_onwards(built):
     with built.configured(filter={"rule": "largest_excess"}):
         jobs = stages(built.planned())
-    assert jobs == each(set(PAPER) - {"label-noise"}, "filter-printed", "regress", "evaluate")
+    assert jobs == each(FILTERED, "filter", "regress", "evaluate")
 
 
 def test_the_default_defence_reruns_no_stage_of_the_papers_tables(built):
@@ -77,8 +83,8 @@ def test_the_default_defence_reruns_no_stage_of_the_papers_tables(built):
     assert not [job for job in jobs if job.split("/")[0] in PAPER]
     # The Massart rows of the lower bounds also measure this defence.
     assert {job for job in jobs if "tables/" in job} == {"tables/peers", "tables/lower_bounds"}
-    assert {"peers/filter-ours", "peers-adaptive/adapt", "mine/filter-ours"} <= jobs
-    assert "peers/filter-sever" not in jobs
+    assert {"peers/defend-ours", "peers-adaptive/adapt-ours", "mine/deliver"} <= jobs
+    assert not jobs & {"peers/defend-sever", "peers-adaptive/adapt-none"}
 
 
 def test_plot_style_reruns_figures_only(built):
@@ -97,7 +103,9 @@ def test_a_new_scenario_runs_its_own_jobs_and_then_its_table(built):
         "generate",
         "reference",
         "contaminate",
-        "filter-printed",
+        "filter",
+        "defend-none",
+        "defend-norm_clip",
         "regress",
         "baseline",
         "evaluate",
@@ -108,16 +116,20 @@ def test_a_new_scenario_runs_its_own_jobs_and_then_its_table(built):
 def test_a_users_file_reruns_only_what_depends_on_it(built):
     with built.edited("reference.csv", lambda text: text.rsplit("\n", 2)[0] + "\n"):
         jobs = built.planned()
-    assert jobs == each(["mine"], "reference", "filter-ours", "regress", "evaluate", "deliver")
+    assert jobs == {"mine/deliver"}
 
 
 def test_no_learner_is_handed_the_truth(built):
-    printed = built.run("--dry-run", "--forceall")
-    inputs = re.findall(r"^rule (?:filter|regress):\n\s+input: (.*)", printed, re.MULTILINE)
-    names = {
-        re.sub(r".*/|-\w+\.zip$(?<!-data.zip)", "", p) for line in inputs for p in line.split(", ")
-    }
-    assert names == {"contaminated-data.zip", "adapted-data.zip", "reference.zip", "kept"}
+    def inputs(printed):
+        lines = re.findall(r"^rule (?:filter|defend|regress):\n\s+input: (.*)", printed, re.M)
+        names = (Path(path).stem for line in lines for path in line.split(", "))
+        return {re.sub(r"^(kept|input)-.*", r"\1", name) for name in names}
+
+    assert inputs(built.run("--dry-run", "--forceall")) == {"input", "reference", "kept", "test"}
+    asking = {"name": "asking", "defence": "ours", "settings": {"trusted_labels": 10}}
+    with built.configured(peers={"defences": [asking]}):
+        printed = built.run("--dry-run", "results/stages/peers/kept-asking.npz")
+    assert inputs(printed) == {"input", "reference", "reference-labels", "changed-labels"}
 
 
 def test_each_stage_has_a_target(built):
@@ -128,4 +140,11 @@ def test_each_stage_has_a_target(built):
         "contaminate",
         "adapt",
         "filter",
+        "defend",
+    }
+
+
+def test_each_scenario_has_a_target(built):
+    assert {job.split("/")[0] for job in built.planned("--forceall", "degree-sweep")} == {
+        "degree-sweep"
     }

@@ -9,33 +9,37 @@ if SOURCE.is_dir():
     search_path = filter(None, [str(SOURCE), os.getenv("PYTHONPATH")])
     os.environ.update(PYTHONPATH=os.pathsep.join(search_path))
 
-from polysieve.experiments.pipeline.catalogue import CLAIMS, COMPUTED, ONLY_TIMED, Catalogue
-from polysieve.experiments.pipeline.checks import checked_scenarios
+from polysieve.experiments.peers.defences import DEFENCES
+from polysieve.experiments.pipeline.catalogue import COMPUTED, ONLY_TIMED, TABLES
+from polysieve.experiments.pipeline.checks import check_degrees, checked_scenarios
 from polysieve.experiments.pipeline.config import load_config
 from polysieve.experiments.pipeline.fingerprint import fingerprint
+from polysieve.experiments.pipeline.keys import grid
 from polysieve.experiments.pipeline.locations import ROOT, dataset_path
-from polysieve.experiments.pipeline.sizing import needs, usable_cores
+from polysieve.experiments.pipeline.resources import needs
+from polysieve.experiments.pipeline.scenarios import largest_runs, sources, table_names
 from polysieve.tabular.outputs import CERTIFICATE, REPORT, ROWS, clean_name, table_format
 
 # `configfile:` would be skipped in a module, and the defaults with it.
 try:
-    config = load_config(ROOT, config)
+    overlay, config = config, load_config(ROOT, config)
     SCENARIOS = checked_scenarios(config)
+    if overlay.get("degrees"):
+        check_degrees(config["degrees"])
 except ValueError as error:
     raise WorkflowError(str(error)) from None
 
-CATALOGUE = Catalogue(SCENARIOS.values(), config)
+NAMES = table_names(SCENARIOS.values(), config)
+REPRODUCIBLE = [name for name in NAMES if name != ONLY_TIMED]
+NEEDS = {name: needs(scenario, config["memory_limit_mb"]) for name, scenario in SCENARIOS.items()}
 USERS = {entry["name"]: entry for entry in config["user_data"]}
 ENVIRONMENT = str(ROOT / "envs/polysieve.yaml")
 FORMATS = ("csv", "md", "tex", "html")
-BESIDE_THE_TABLES = ("plot", "user_data", "memory_limit_mb", "compare_tolerance")
+BESIDE_THE_TABLES = ("plot", "user_data", "memory_limit_mb", "compare_tolerance", "resources")
 FIGURE = f"results/figures/{{table}}.{config['plot']['format']}"
 
-# More jobs than this machine has cores or memory for would only slow each other down.
 if "mem_mb" not in workflow.global_resources:
     workflow.register_resource("mem_mb", config["memory_limit_mb"])
-if workflow.resource_settings.nodes is None and workflow.resource_settings.cores:
-    workflow.register_resource("_cores", min(workflow.cores, usable_cores()))
 
 
 wildcard_constraints:
@@ -44,103 +48,119 @@ wildcard_constraints:
     table=r"\w+",
 
 
-def code(script, *modules):
+def scenario(wildcards):
+    return SCENARIOS[wildcards.scenario]
+
+
+def code(script, *modules, unused=()):
     """Stands in `params`, so that a job reruns when the code that it imports changes."""
-    return fingerprint(ROOT / "workflow/scripts" / script, *modules)
+    return fingerprint(ROOT / "workflow/scripts" / script, *modules, unused=unused)
 
 
-def stage(name):
-    """The `params` of a stage: the module to run, its settings, and the hash of its code."""
-
-    def parameters(wildcards):
-        modules, settings = SCENARIOS[wildcards.scenario].stage(name, wildcards.get("method"))
-        return {"module": modules[0], "settings": settings, "code": code("stage.py", *modules)}
-
-    return parameters
+def filter_code(wildcards):
+    """A learner's filter step runs no regression, unless it is the exact solver's."""
+    modules = ["polysieve.learners.paper"]
+    if scenario(wildcards).settings["filter"]["solver"] != "exact":
+        modules.append("polysieve.filtering.exact")
+    return code("filter.py", unused=tuple((name, "polysieve.regression") for name in modules))
 
 
-def need(name, resource):
-    """A stage's processes, memory or minutes. Each retry asks for as much again."""
+def learner_code(script):
+    """A scenario trains either the paper's L1 regression, which runs no filter, or the peers'."""
+    stage, paper = "polysieve.experiments.stages.learning", "polysieve.learners.paper"
+    for_paper = ((stage, "polysieve.experiments.peers"), (paper, "polysieve.filtering"))
+    return lambda w: code(script, unused=for_paper if scenario(w).theorem else ((stage, paper),))
 
-    def amount(wildcards, attempt=1):
-        wanted = needs(SCENARIOS[wildcards.scenario], name, config["memory_limit_mb"])
-        return getattr(wanted, resource) * (1 if resource == "processes" else attempt)
 
-    return amount
+def defence(wildcards):
+    return scenario(wildcards).defences[wildcards.method]
+
+
+def defence_code(script):
+    return lambda wildcards: code(script, DEFENCES[defence(wildcards)["defence"]])
+
+
+def scenario_threads(wildcards):
+    return NEEDS[wildcards.scenario].threads
 
 
 def growing(amount):
+    """A number, or the name of one of a scenario's needs. Each retry asks for as much again."""
+    if isinstance(amount, str):
+        return lambda wildcards, attempt: getattr(NEEDS[wildcards.scenario], amount) * attempt
     return lambda wildcards, attempt: amount * attempt
 
 
-def source_files(part):
-    """The files that a scenario's `train` or `reference` rows are read from."""
-
-    def files(wildcards):
-        if user := USERS.get(wildcards.scenario):
-            if part == "train":
-                return {"train_file": user["train"]}
-            # The training file's column names help to find the reference's header.
-            clean = {"data": f"results/stages/{wildcards.scenario}/clean.zip"}
-            is_file = Path(user["reference"]).is_file()
-            return clean | ({"reference_file": user["reference"]} if is_file else {})
-        datasets = SCENARIOS[wildcards.scenario].datasets
-        return {f"{name}_file": str(dataset_path(name)) for name in datasets}
-
-    return files
+def stage_files(name, *stems):
+    return [f"results/stages/{name}/{stem}.npz" for stem in stems]
 
 
-def attacked_file(scenario, part):
-    """The input rows (`data`) or their truth (`planted`), from `contaminate` or from `adapt`."""
-    origin = "adapted" if SCENARIOS[scenario].adaptive else "contaminated"
-    return f"results/stages/{scenario}/{origin}-{part}.zip"
+def dataset_files(wildcards):
+    return {name: str(dataset_path(name)) for name in scenario(wildcards).datasets}
 
 
-def input_rows(wildcards):
-    return attacked_file(wildcards.scenario, "data")
+def attacked_files(name, stem, method=None):
+    """The cases of a scenario. Under the adaptive attack, each defence has its own."""
+    if not SCENARIOS[name].adaptive:
+        return stage_files(name, stem)
+    # `none` runs on them all, to show what each attack does to an undefended learner.
+    methods = SCENARIOS[name].methods if method in (None, "none") else [method]
+    return stage_files(name, *(f"{stem}-{against}" for against in methods))
+
+
+def input_files(wildcards):
+    return attacked_files(wildcards.scenario, "input", wildcards.get("method"))
+
+
+def planted_files(wildcards):
+    return attacked_files(wildcards.scenario, "planted")
 
 
 def kept_files(wildcards):
-    return {
-        f"kept_{method}": f"results/stages/{wildcards.scenario}/kept-{method}.zip"
-        for method in SCENARIOS[wildcards.scenario].methods
-    }
+    return stage_files(wildcards.scenario, *(f"kept-{m}" for m in scenario(wildcards).methods))
 
 
-def seconds_files(wildcards):
-    folder = f"results/timings/stages/{wildcards.scenario}"
-    methods = SCENARIOS[wildcards.scenario].methods
-    filters = {f"seconds_{method}": f"{folder}/kept-{method}.zip" for method in methods}
-    return filters | {"seconds_models": f"{folder}/models.zip"}
+def files_to_differ(wildcards):
+    """A harmless difference changes the reference and the test rows too."""
+    stems = ["test", "truth", "reference", "reference-labels"] * scenario(wildcards).differs
+    return stage_files(wildcards.scenario, *stems)
 
 
-def baseline_inputs(wildcards):
-    """The paper's tables start from the ideal sample, and the oracle from the planted rows."""
-    if SCENARIOS[wildcards.scenario].theorem:
-        return {"truth": f"results/stages/{wildcards.scenario}/truth.zip"}
-    return {part: attacked_file(wildcards.scenario, part) for part in ("data", "planted")}
+def label_files(wildcards):
+    """Only a defence that is granted trusted labels gets the reference's."""
+    if not any(settings.get("trusted_labels") for settings in defence(wildcards)["variants"]):
+        return []
+    changed = ["changed-labels"] * scenario(wildcards).differs
+    return stage_files(wildcards.scenario, "reference-labels", *changed)
 
 
-def truth_files(wildcards):
-    """Nobody knows the truth about a user's file."""
-    if wildcards.scenario in USERS:
-        return {}
-    folder = f"results/stages/{wildcards.scenario}"
-    planted = attacked_file(wildcards.scenario, "planted")
-    return {
-        "truth": f"{folder}/truth.zip",
-        "planted": planted,
-        "baseline": f"{folder}/baseline.zip",
-    }
+def rows_for_sums(wildcards):
+    """Part 2 of Theorem 3.2 is measured on the rows themselves."""
+    return stage_files(
+        wildcards.scenario, *["input", "test"] * (scenario(wildcards).theorem == "3.2")
+    )
 
 
-def scenario_files(pattern):
-    def files(wildcards):
-        if not (sources := CATALOGUE.sources(wildcards.table)):
-            raise WorkflowError(f"No entry of `scenarios` has table: {wildcards.table}.")
-        return [pattern.format(**source) for source in sources]
+def table_sources(wildcards):
+    if wildcards.table in COMPUTED:
+        return [{}]
+    if not (found := sources(wildcards.table, SCENARIOS.values())):
+        raise WorkflowError(f"No entry of `scenarios` has table: {wildcards.table}.")
+    return found
 
-    return files
+
+def measurement_files(wildcards):
+    if wildcards.table in COMPUTED:
+        return [f"results/stages/{wildcards.table}.csv"]
+    return [f"results/stages/{s['scenario']}/measurements.csv" for s in table_sources(wildcards)]
+
+
+def timing_files(wildcards):
+    return [f"results/timings/stages/{s['scenario']}/timings.csv" for s in table_sources(wildcards)]
+
+
+def table_module(package, wildcards):
+    return f"polysieve.experiments.{package}.{TABLES[wildcards.table].module}"
 
 
 def caption(name):
@@ -152,18 +172,28 @@ def in_report(path, kind):
     return report(
         path,
         caption="../report/caption.rst",
-        category=lambda wildcards: CLAIMS[wildcards.table],
+        category=lambda wildcards: TABLES[wildcards.table].claim,
         labels=lambda wildcards: {"name": wildcards.table, "kind": kind},
     )
 
 
 def table_files(name):
-    folders = ["tables"] * (name != ONLY_TIMED) + ["timings"] * (name in CATALOGUE.timings)
+    folders = ["tables"] * (name != ONLY_TIMED) + ["timings"] * TABLES[name].timed
     tables = [f"results/{folder}/{name}.{suffix}" for folder in folders for suffix in FORMATS]
     return [*tables, FIGURE.format(table=name)]
 
 
+def user_sources(wildcards):
+    """The reference may be the name of a marginal, and then is no file."""
+    entry = USERS[wildcards.name]
+    tables = [entry[key] for key in ("train", "reference") if Path(entry[key]).is_file()]
+    return tables + entry.get("reference_labels", [])
+
+
+def user_memory(wildcards, input, attempt):
+    return int(1400 + 12 * input.size_mb) * attempt
+
+
 def user_files(name):
     names = (ROWS, clean_name(USERS[name]["train"]), REPORT, CERTIFICATE, "model.npz")
-    summary = f"results/stages/{name}/measurements.csv"
-    return [*(f"results/user_data/{name}/{file}" for file in names), summary]
+    return [f"results/user_data/{name}/{file}" for file in names]

@@ -1,93 +1,142 @@
 rule filter:
-    """Decide which rows to keep, from the input and the reference alone."""
+    """Algorithm 1: decide which rows to keep, from the input and the reference alone."""
     input:
-        data=input_rows,
-        reference="results/stages/{scenario}/reference.zip",
+        input=input_files,
+        reference="results/stages/{scenario}/reference.npz",
     output:
-        kept="results/stages/{scenario}/kept-{method}.zip",
-        seconds="results/timings/stages/{scenario}/kept-{method}.zip",
+        kept="results/stages/{scenario}/kept-theorem.npz",
     log:
-        "logs/{scenario}/filter-{method}.log",
+        "logs/{scenario}/filter.log",
+    benchmark:
+        "results/timings/jobs/{scenario}/filter.tsv"
     priority: 3
     conda:
         ENVIRONMENT
-    threads: need("filter", "processes")
+    threads: scenario_threads
     resources:
-        mem_mb=need("filter", "mem_mb"),
-        runtime=need("filter", "minutes"),
+        mem_mb=growing("mem_mb"),
+        runtime=growing("runtime"),
     params:
-        stage=stage("filter"),
+        theorem=lambda w: scenario(w).theorem,
+        variants=lambda w: grid(scenario(w).settings["filter"]),
+        code=filter_code,
     script:
-        "../scripts/stage.py"
+        "../scripts/filter.py"
+
+
+rule defend:
+    """The same decision by another method: the norm clip, a peer, or the default defence."""
+    input:
+        input=input_files,
+        reference="results/stages/{scenario}/reference.npz",
+        labels=label_files,
+    output:
+        kept="results/stages/{scenario}/kept-{method}.npz",
+    log:
+        "logs/{scenario}/defend-{method}.log",
+    benchmark:
+        "results/timings/jobs/{scenario}/defend-{method}.tsv"
+    wildcard_constraints:
+        method=r"(?!theorem\b)\w+",
+    priority: 3
+    conda:
+        ENVIRONMENT
+    threads: scenario_threads
+    resources:
+        mem_mb=growing("mem_mb"),
+        runtime=growing("runtime"),
+    params:
+        method=defence,
+        seed=config["seed"],
+        code=defence_code("defend.py"),
+    script:
+        "../scripts/defend.py"
 
 
 rule regress:
-    """Learn from the rows that were kept."""
+    """Learn from the rows that were kept, and predict the unlabelled test rows."""
     input:
-        unpack(kept_files),
-        data=input_rows,
-        reference="results/stages/{scenario}/reference.zip",
+        input=input_files,
+        kept=kept_files,
+        reference="results/stages/{scenario}/reference.npz",
+        test="results/stages/{scenario}/test.npz",
     output:
-        models="results/stages/{scenario}/models.zip",
-        seconds="results/timings/stages/{scenario}/models.zip",
+        predictions="results/stages/{scenario}/predictions.npz",
     log:
         "logs/{scenario}/regress.log",
+    benchmark:
+        "results/timings/jobs/{scenario}/regress.tsv"
     priority: 2
     conda:
         ENVIRONMENT
-    threads: need("regress", "processes")
+    threads: scenario_threads
     resources:
-        mem_mb=need("regress", "mem_mb"),
-        runtime=need("regress", "minutes"),
+        mem_mb=growing("mem_mb"),
+        runtime=growing("runtime"),
     params:
-        stage=stage("regress"),
+        methods=lambda w: scenario(w).methods,
+        learners=lambda w: scenario(w).learners,
+        same_degree=lambda w: scenario(w).regresses_at_filter_degree,
+        code=learner_code("regress.py"),
     script:
-        "../scripts/stage.py"
+        "../scripts/regress.py"
 
 
 rule baseline:
     """Learn from clean rows. This needs the truth, so it is no part of `regress`."""
     input:
-        unpack(baseline_inputs),
-        reference="results/stages/{scenario}/reference.zip",
+        input=input_files,
+        planted=planted_files,
+        clean="results/stages/{scenario}/clean.npz",
+        truth="results/stages/{scenario}/truth.npz",
+        reference="results/stages/{scenario}/reference.npz",
+        test="results/stages/{scenario}/test.npz",
     output:
-        models="results/stages/{scenario}/baseline.zip",
+        predictions="results/stages/{scenario}/baseline.npz",
     log:
         "logs/{scenario}/baseline.log",
+    benchmark:
+        "results/timings/jobs/{scenario}/baseline.tsv"
     priority: 1
     conda:
         ENVIRONMENT
-    threads: need("baseline", "processes")
+    threads: scenario_threads
     resources:
-        mem_mb=need("baseline", "mem_mb"),
-        runtime=need("baseline", "minutes"),
+        mem_mb=growing("mem_mb"),
+        runtime=growing("runtime"),
     params:
-        stage=stage("baseline"),
+        baselines=lambda w: TABLES[scenario(w).table].baselines,
+        learners=lambda w: scenario(w).learners,
+        code=learner_code("baseline.py"),
     script:
-        "../scripts/stage.py"
+        "../scripts/baseline.py"
 
 
 rule evaluate:
     """Measure filters and learners against the truth."""
     input:
-        unpack(kept_files),
-        unpack(seconds_files),
-        unpack(truth_files),
-        data=input_rows,
-        models="results/stages/{scenario}/models.zip",
+        planted=planted_files,
+        kept=kept_files,
+        rows=rows_for_sums,
+        truth="results/stages/{scenario}/truth.npz",
+        predictions="results/stages/{scenario}/predictions.npz",
+        baseline="results/stages/{scenario}/baseline.npz",
     output:
         measurements="results/stages/{scenario}/measurements.csv",
         timings="results/timings/stages/{scenario}/timings.csv",
     log:
         "logs/{scenario}/evaluate.log",
+    benchmark:
+        "results/timings/jobs/{scenario}/evaluate.tsv"
     priority: 1
     conda:
         ENVIRONMENT
-    threads: need("evaluate", "processes")
+    threads: scenario_threads
     resources:
-        mem_mb=need("evaluate", "mem_mb"),
-        runtime=need("evaluate", "minutes"),
+        mem_mb=growing("mem_mb"),
+        runtime=growing("runtime"),
     params:
-        stage=stage("evaluate"),
+        methods=lambda w: scenario(w).methods,
+        code=code("evaluate.py"),
     script:
-        "../scripts/stage.py"
+        "../scripts/evaluate.py"

@@ -7,7 +7,7 @@ localrules:
 rule manifest:
     """Record the commit, configuration, package versions and checksums of the tables."""
     input:
-        tables=expand("results/tables/{table}.{suffix}", table=CATALOGUE.tables, suffix=FORMATS),
+        tables=expand("results/tables/{table}.{suffix}", table=REPRODUCIBLE, suffix=FORMATS),
     output:
         manifest="results/manifest.json",
     log:
@@ -25,9 +25,7 @@ rule manifest:
 rule publish:
     """Replace results/published/ with the current tables and figures."""
     input:
-        files=[
-            file for name in CATALOGUE.names for file in table_files(name) if ".html" not in file
-        ],
+        files=[file for name in NAMES for file in table_files(name) if ".html" not in file],
         manifest="results/manifest.json",
     log:
         "logs/publish.log",
@@ -40,7 +38,7 @@ rule publish:
 rule compare:
     """Fail unless the current tables agree with results/published/."""
     input:
-        tables=expand("results/tables/{table}.csv", table=CATALOGUE.tables),
+        tables=expand("results/tables/{table}.csv", table=REPRODUCIBLE),
         manifest="results/manifest.json",
     log:
         "logs/compare.log",

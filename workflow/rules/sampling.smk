@@ -2,90 +2,108 @@
 
 
 rule generate:
-    """Draw the clean samples, and apart from them the test rows and the true concepts."""
+    """Draw the clean samples and test rows, and apart from them the truth."""
     input:
-        unpack(source_files("train")),
+        unpack(dataset_files),
     output:
-        clean="results/stages/{scenario}/clean.zip",
-        truth="results/stages/{scenario}/truth.zip",
+        clean="results/stages/{scenario}/clean.npz",
+        test="results/stages/{scenario}/test.npz",
+        truth="results/stages/{scenario}/truth.npz",
     log:
         "logs/{scenario}/generate.log",
+    benchmark:
+        "results/timings/jobs/{scenario}/generate.tsv"
     priority: 5
     conda:
         ENVIRONMENT
-    threads: need("generate", "processes")
+    threads: scenario_threads
     resources:
-        mem_mb=need("generate", "mem_mb"),
-        runtime=need("generate", "minutes"),
+        mem_mb=growing("mem_mb"),
+        runtime=growing("runtime"),
     params:
-        stage=stage("generate"),
+        sampling=lambda w: scenario(w).sampling("rows", "test_rows"),
+        code=code("generate.py"),
     script:
-        "../scripts/stage.py"
+        "../scripts/generate.py"
 
 
 rule reference:
-    """Draw the trusted, unlabelled samples."""
+    """Draw the trusted samples, and apart from them their labels."""
     input:
-        unpack(source_files("reference")),
+        unpack(dataset_files),
     output:
-        reference="results/stages/{scenario}/reference.zip",
+        reference="results/stages/{scenario}/reference.npz",
+        labels="results/stages/{scenario}/reference-labels.npz",
     log:
         "logs/{scenario}/reference.log",
+    benchmark:
+        "results/timings/jobs/{scenario}/reference.tsv"
     priority: 5
     conda:
         ENVIRONMENT
-    threads: need("reference", "processes")
+    threads: scenario_threads
     resources:
-        mem_mb=need("reference", "mem_mb"),
-        runtime=need("reference", "minutes"),
+        mem_mb=growing("mem_mb"),
+        runtime=growing("runtime"),
     params:
-        stage=stage("reference"),
+        sampling=lambda w: scenario(w).sampling("reference_rows"),
+        code=code("reference.py"),
     script:
-        "../scripts/stage.py"
+        "../scripts/reference.py"
 
 
 rule contaminate:
     """Attack each clean sample. Which rows are clean goes to a file of its own."""
     input:
-        clean="results/stages/{scenario}/clean.zip",
-        truth="results/stages/{scenario}/truth.zip",
+        files_to_differ,
+        clean="results/stages/{scenario}/clean.npz",
     output:
-        data="results/stages/{scenario}/contaminated-data.zip",
-        planted="results/stages/{scenario}/contaminated-planted.zip",
+        input="results/stages/{scenario}/input.npz",
+        planted="results/stages/{scenario}/planted.npz",
+        labels="results/stages/{scenario}/changed-labels.npz",
     log:
         "logs/{scenario}/contaminate.log",
+    benchmark:
+        "results/timings/jobs/{scenario}/contaminate.tsv"
     priority: 4
     conda:
         ENVIRONMENT
-    threads: need("contaminate", "processes")
+    threads: scenario_threads
     resources:
-        mem_mb=need("contaminate", "mem_mb"),
-        runtime=need("contaminate", "minutes"),
+        mem_mb=growing("mem_mb"),
+        runtime=growing("runtime"),
     params:
-        stage=stage("contaminate"),
+        sampling=lambda w: scenario(w).sampling(),
+        attacks=lambda w: scenario(w).attacks,
+        code=code("contaminate.py"),
     script:
-        "../scripts/stage.py"
+        "../scripts/contaminate.py"
 
 
 rule adapt:
-    """Stands in for `contaminate` where the adversary runs our defence to find its weak spot."""
+    """Stands in for `contaminate` where the adversary runs a defence to find its weak spot."""
     input:
-        clean="results/stages/{scenario}/clean.zip",
-        truth="results/stages/{scenario}/truth.zip",
-        reference="results/stages/{scenario}/reference.zip",
+        label_files,
+        clean="results/stages/{scenario}/clean.npz",
+        reference="results/stages/{scenario}/reference.npz",
     output:
-        data="results/stages/{scenario}/adapted-data.zip",
-        planted="results/stages/{scenario}/adapted-planted.zip",
+        input="results/stages/{scenario}/input-{method}.npz",
+        planted="results/stages/{scenario}/planted-{method}.npz",
     log:
-        "logs/{scenario}/adapt.log",
+        "logs/{scenario}/adapt-{method}.log",
+    benchmark:
+        "results/timings/jobs/{scenario}/adapt-{method}.tsv"
     priority: 4
     conda:
         ENVIRONMENT
-    threads: need("adapt", "processes")
+    threads: scenario_threads
     resources:
-        mem_mb=need("adapt", "mem_mb"),
-        runtime=need("adapt", "minutes"),
+        mem_mb=growing("mem_mb"),
+        runtime=growing("runtime"),
     params:
-        stage=stage("adapt"),
+        sampling=lambda w: scenario(w).sampling(),
+        attacks=lambda w: scenario(w).attacks,
+        method=defence,
+        code=defence_code("adapt.py"),
     script:
-        "../scripts/stage.py"
+        "../scripts/adapt.py"

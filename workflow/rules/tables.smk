@@ -6,16 +6,14 @@ localrules:
 
 
 rule tabulate:
-    """Average the scenarios' measurements over seeds."""
+    """Average the measurements over seeds: every row for the CSV, and a page for people."""
     input:
-        measurements=scenario_files("results/stages/{scenario}/measurements.csv"),
+        measurements=measurement_files,
     output:
         **{suffix: f"results/tables/{{table}}.{suffix}" for suffix in ("csv", "md", "tex")},
         html=in_report("results/tables/{table}.html", "table"),
     log:
         "logs/tables/{table}.log",
-    wildcard_constraints:
-        table="|".join(name for name in CLAIMS if name not in COMPUTED),
     conda:
         ENVIRONMENT
     threads: 1
@@ -23,25 +21,27 @@ rule tabulate:
         mem_mb=growing(800),
         runtime=growing(10),
     params:
-        module=lambda w: f"polysieve.experiments.tables.{w.table}",
-        sources=lambda w: CATALOGUE.sources(w.table),
+        module=lambda w: table_module("tables", w),
+        function="{table}",
+        sources=table_sources,
         caption=lambda w: caption(w.table),
-        code=lambda w: code("summarise.py", f"polysieve.experiments.tables.{w.table}"),
+        code=lambda w: code("table.py", table_module("tables", w)),
     script:
-        "../scripts/summarise.py"
+        "../scripts/table.py"
 
 
 # Times differ from run to run, so they stand in tables of their own.
 use rule tabulate as tabulate_timings with:
     input:
-        measurements=scenario_files("results/stages/{scenario}/measurements.csv"),
-        timings=scenario_files("results/timings/stages/{scenario}/timings.csv"),
+        measurements=measurement_files,
+        timings=timing_files,
     output:
         **{suffix: f"results/timings/{{table}}.{suffix}" for suffix in ("csv", "md", "tex")},
         html=in_report("results/timings/{table}.html", "timings"),
     log:
         "logs/timings/{table}.log",
     params:
+        function="{table}_timings",
         caption=lambda w: caption(ONLY_TIMED if w.table == ONLY_TIMED else "timings"),
 
 
@@ -59,9 +59,9 @@ rule plot:
         mem_mb=growing(800),
         runtime=growing(10),
     params:
-        module=lambda w: f"polysieve.experiments.figures.{w.table}",
+        module=lambda w: table_module("figures", w),
         style=config["plot"],
         caption=lambda w: caption(w.table),
-        code=lambda w: code("plot.py", f"polysieve.experiments.figures.{w.table}"),
+        code=lambda w: code("plot.py", table_module("figures", w)),
     script:
         "../scripts/plot.py"

@@ -1,12 +1,12 @@
-rule compute:
-    """The tables that need no scenario: degrees, constants and lower bounds."""
+rule compute_degrees:
+    """How close polynomials of each degree come to each concept."""
     output:
-        **{suffix: f"results/tables/{{table}}.{suffix}" for suffix in ("csv", "md", "tex")},
-        html=in_report("results/tables/{table}.html", "table"),
+        "results/stages/degrees.csv",
     log:
-        "logs/tables/{table}.log",
-    wildcard_constraints:
-        table="|".join(COMPUTED),
+        "logs/theory/degrees.log",
+    benchmark:
+        "results/timings/jobs/degrees.tsv"
+    priority: 5
     conda:
         ENVIRONMENT
     threads: 1
@@ -14,9 +14,54 @@ rule compute:
         mem_mb=growing(2000),
         runtime=growing(60),
     params:
-        module=lambda w: f"polysieve.experiments.tables.{w.table}",
-        settings=lambda w: CATALOGUE.settings(w.table),
-        caption=lambda w: caption(w.table),
-        code=lambda w: code("compute.py", f"polysieve.experiments.tables.{w.table}"),
+        entries=config["degrees"],
+        code=code("degrees.py"),
     script:
-        "../scripts/compute.py"
+        "../scripts/degrees.py"
+
+
+rule compute_constants:
+    """The sample sizes and degrees that the theorems ask for."""
+    output:
+        "results/stages/constants.csv",
+    log:
+        "logs/theory/constants.log",
+    benchmark:
+        "results/timings/jobs/constants.tsv"
+    priority: 5
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=growing(1000),
+        runtime=growing(5),
+    params:
+        settings=config["constants"],
+        runs=largest_runs(SCENARIOS.values()),
+        code=code("constants.py"),
+    script:
+        "../scripts/constants.py"
+
+
+rule compute_lower_bounds:
+    """The lower-bound constructions, each beside a control that is broken on purpose."""
+    output:
+        "results/stages/lower_bounds.csv",
+    log:
+        "logs/theory/lower_bounds.log",
+    benchmark:
+        "results/timings/jobs/lower_bounds.tsv"
+    priority: 5
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=growing(2000),
+        runtime=growing(60),
+    params:
+        entries=config["lower_bounds"],
+        seed=config["seed"],
+        seeds=config["seeds"],
+        code=code("lower_bounds.py"),
+    script:
+        "../scripts/lower_bounds.py"

@@ -11,6 +11,7 @@ properties:
   filter: {$ref: "#/$defs/filter"}
   regression: {$ref: "#/$defs/regression"}
   peers: {$ref: "#/$defs/peers"}
+  resources: {$ref: "#/$defs/resources"}
   scenarios: {type: array, items: {$ref: "#/$defs/scenario"}}
   user_data: {type: array, items: {$ref: "#/$defs/user_data"}}
   degrees: {type: array, items: {$ref: "#/$defs/degrees"}}
@@ -51,7 +52,13 @@ $defs:
     minItems: 1
     items: {type: number, minimum: 0, exclusiveMaximum: 1}
   ratios: {type: [number, array], minimum: 1, minItems: 1, items: {type: number, minimum: 1}}
-  parameters: {type: object, additionalProperties: {type: [number, boolean, string]}}
+  sizes: {type: [integer, array], minimum: 10, minItems: 1, items: *rows}
+  parameters:
+    type: object
+    additionalProperties:
+      type: [number, boolean, string, array]
+      minItems: 1
+      items: {type: [number, boolean, string]}
 
   filter:
     type: object
@@ -61,8 +68,11 @@ $defs:
       epsilon: {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1}
       tau: {$ref: "#/$defs/shares"}
       R: {$ref: "#/$defs/ratios"}
-      rule: {enum: [smallest, largest_excess]}
-      solver: {enum: [fast, cvxpy]}
+      rule:
+        if: {type: array}
+        then: {minItems: 1, items: &rule {enum: [smallest, largest_excess]}}
+        else: *rule
+      solver: {enum: [fast, exact, cvxpy]}
   regression:
     type: object
     additionalProperties: false
@@ -72,8 +82,23 @@ $defs:
     type: object
     additionalProperties: false
     properties:
-      defences: &unique_names {type: array, minItems: 1, uniqueItems: true, items: {type: string}}
-      learners: *unique_names
+      defences: {type: array, minItems: 1, items: {$ref: "#/$defs/method"}}
+      # Listed here because importing the learners would add a second to every start.
+      learners: {type: array, minItems: 1, uniqueItems: true, items: {enum: [boosting, polynomial]}}
+  method:
+    type: [string, object]
+    additionalProperties: false
+    required: [name]
+    properties:
+      name: {type: string, pattern: "^[A-Za-z0-9_]+$"}
+      defence: {type: string}
+      settings: {$ref: "#/$defs/parameters"}
+  resources:
+    type: object
+    additionalProperties: false
+    properties:
+      threads: *count
+      seconds_per_case: {type: number, exclusiveMinimum: 0}
 
   scenario:
     type: object
@@ -83,8 +108,10 @@ $defs:
       name: {$ref: "#/$defs/name"}
       table:
         enum:
+          - dimension
           - bounded
           - heavy
+          - heavy_sweep
           - label_noise
           - testable
           - filter_guarantee
@@ -100,6 +127,7 @@ $defs:
       filter: {$ref: "#/$defs/filter"}
       regression: {$ref: "#/$defs/regression"}
       peers: {$ref: "#/$defs/peers"}
+      resources: {$ref: "#/$defs/resources"}
   data:
     type: object
     if: {required: [dataset]}
@@ -107,6 +135,8 @@ $defs:
       additionalProperties: false
       properties:
         dataset: {$ref: "#/$defs/names"}
+        rows: {$ref: "#/$defs/sizes"}
+        reference_rows: {$ref: "#/$defs/sizes"}
     else:
       additionalProperties: false
       required: [marginal, concept, dimension]
@@ -115,6 +145,7 @@ $defs:
         noise_rate: [noise]
         shift: [distance]
         distance: [shift]
+        shift_parameters: [shift]
       properties:
         marginal: {$ref: "#/$defs/names"}
         concept: {$ref: "#/$defs/names"}
@@ -124,15 +155,26 @@ $defs:
         noise_rate: {$ref: "#/$defs/shares", exclusiveMaximum: 0.5, items: {exclusiveMaximum: 0.5}}
         shift: {$ref: "#/$defs/names"}
         distance: {$ref: "#/$defs/shares"}
+        shift_parameters: {$ref: "#/$defs/parameters"}
+        rows: {$ref: "#/$defs/sizes"}
+        reference_rows: {$ref: "#/$defs/sizes"}
   attack:
     type: object
-    additionalProperties: false
-    required: [adversary]
-    properties:
-      adversary: {$ref: "#/$defs/names"}
-      parameters: {$ref: "#/$defs/parameters"}
-      eta: {$ref: "#/$defs/shares"}
-      Q: {$ref: "#/$defs/ratios"}
+    if: {required: [difference]}
+    then:
+      additionalProperties: false
+      properties:
+        difference: {$ref: "#/$defs/names"}
+        assumed_eta: &share {type: number, minimum: 0, exclusiveMaximum: 1}
+    else:
+      additionalProperties: false
+      required: [adversary]
+      properties:
+        adversary: {$ref: "#/$defs/names"}
+        parameters: {$ref: "#/$defs/parameters"}
+        eta: {$ref: "#/$defs/shares"}
+        Q: {$ref: "#/$defs/ratios"}
+        assumed_eta: *share
 
   user_data:
     type: object
@@ -143,6 +185,7 @@ $defs:
       train: &text {type: string}
       reference: *text
       label: *text
+      reference_labels: &texts {type: array, items: *text}
       read:
         type: object
         additionalProperties: false
@@ -153,7 +196,7 @@ $defs:
           reference_sheet: *text
           decimal: {enum: [".", ","]}
           id: *text
-          ignore: &texts {type: array, items: *text}
+          ignore: *texts
           text: *texts
           missing: *texts
       filter:

@@ -3,10 +3,9 @@
 from pathlib import Path
 
 from polysieve.experiments.pipeline.jobs import logged
+from polysieve.experiments.pipeline.published import compare
 
 with logged(snakemake.log[0]) as terminal:
-    from polysieve.experiments.pipeline.published import compare
-
     results = Path(snakemake.input.manifest).parent
     lines = compare(results, snakemake.input.tables, snakemake.params.tolerance)
     print(*lines, sep="\n")

@@ -1,16 +1,21 @@
-"""Write what `polysieve clean` and `polysieve fit` would, for one entry of `user_data`."""
+"""Run `polysieve clean` and `polysieve fit` on one entry of `user_data`."""
 
 from pathlib import Path
 
 from polysieve.experiments.pipeline.jobs import logged
+from polysieve.tabular.cleaning import clean_files
+from polysieve.tabular.modelling import fit_files
+from polysieve.tabular.options import ReadOptions
+
+entry, model = snakemake.params.entry, Path(snakemake.output.model)
+given = entry["train"], entry["reference"], entry["label"]
+settings = {
+    "options": ReadOptions(**entry.get("read", {})),
+    "overwrite": True,
+    "reference_labels": entry.get("reference_labels", []),
+    **entry.get("filter", {}),
+}
 
 with logged(snakemake.log[0]):
-    from polysieve.experiments.pipeline.files import Store
-    from polysieve.tabular.model_file import save_model
-    from polysieve.tabular.results import write_results
-
-    key = snakemake.wildcards.scenario
-    inputs, sieve, result = Store(snakemake.input.kept)[key]
-    write_results(Path(snakemake.output.rows).parent, inputs, sieve, result, overwrite=True)
-    model = Store(snakemake.input.models)[key]
-    save_model(snakemake.output.model, model, inputs.schema, inputs.options)
+    clean_files(*given, model.parent, **settings)
+    fit_files(*given, model, **settings | {"degree": "auto"} | entry.get("regression", {}))

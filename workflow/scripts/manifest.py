@@ -3,12 +3,10 @@
 import json
 from pathlib import Path
 
-from polysieve.experiments.pipeline.files import write_text
 from polysieve.experiments.pipeline.jobs import logged
+from polysieve.experiments.pipeline.published import manifest
 
 with logged(snakemake.log[0]):
-    from polysieve.experiments.pipeline.manifest import manifest
-
     path = Path(snakemake.output.manifest)
     record = manifest(path.parent, snakemake.input.tables, snakemake.params.config)
-    write_text(path, json.dumps(record, indent=1) + "\n")
+    path.write_text(json.dumps(record, indent=1) + "\n", encoding="utf-8")

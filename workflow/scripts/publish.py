@@ -3,8 +3,7 @@
 from pathlib import Path
 
 from polysieve.experiments.pipeline.jobs import logged
+from polysieve.experiments.pipeline.published import publish
 
 with logged(snakemake.log[0]):
-    from polysieve.experiments.pipeline.published import publish
-
     publish(Path(snakemake.input.manifest).parent, snakemake.input)

@@ -45,7 +45,8 @@ def contaminate(
     y = np.asarray(y, dtype=float)
     if not (0 <= eta < 1 and 1 <= Q < math.inf):
         raise ValueError(f"The budget needs 0 ≤ eta < 1 and a finite Q ≥ 1, not {eta} and {Q}.")
-    if len(y) == 0 or y.shape != (len(X),) or not np.all(np.abs(y) == 1):
+    signed = adversary == "none" or np.all(np.abs(y) == 1)
+    if len(y) == 0 or y.shape != (len(X),) or not signed:
         raise ValueError("The clean sample needs at least one row, and one label of ±1 per row.")
     # The nudge keeps a product such as 0.29 · 100 from rounding down to 28.
     removals, total = (math.floor(share * len(y) + 1e-9) for share in (eta, Q))

@@ -7,12 +7,13 @@ import numpy as np
 
 from polysieve.simulation.rows import Table, take
 
-DATASETS = {name: f"{name}.csv.gz" for name in ("magic", "shuttle", "adult", "spambase")}
+_NAMES = ("magic", "shuttle", "adult", "spambase", "bikeshare", "flights", "letter")
+DATASETS = {name: f"{name}.csv.gz" for name in _NAMES}
 
 
 @dataclass(frozen=True)
 class Split:
-    """Three disjoint parts of a table. Labels are ±1; `y_ref` is for whoever is asked to label."""
+    """Three disjoint parts of a table. `y_ref` is for whoever is asked to label the reference."""
 
     X: Table
     y: np.ndarray
@@ -29,16 +30,18 @@ def split_dataset(
     reference_rows: int | None = None,
     test_rows: int | None = None,
 ) -> Split:
-    """Split a CSV file with a 0/1 column ``label`` into shares of 40, 30 and 30%.
+    """Split a CSV file with a column ``label`` into shares of 40, 30 and 30%.
 
+    Two classes become -1 and 1, and more become 0, 1, 2 and so on, in sorted order.
     The row counts are upper limits, so that one setting serves files of any size.
     """
     import pandas as pd
 
     table = pd.read_csv(path)
-    if "label" not in table or set(table["label"]) != {0, 1}:
-        raise ValueError(f"{path} needs a column 'label' that holds 0 and 1, and nothing else.")
-    y = 2.0 * table.pop("label").to_numpy() - 1
+    if "label" not in table or table["label"].isna().any() or table["label"].nunique() < 2:
+        raise ValueError(f"{path} needs a column 'label' with two classes or more, and no gaps.")
+    codes, classes = pd.factorize(table.pop("label"), sort=True)
+    y = 2.0 * codes - 1 if len(classes) == 2 else codes.astype(float)
     parts = np.split(rng.permutation(len(y)), [len(y) * 4 // 10, len(y) * 7 // 10])
     limits = (train_rows, reference_rows, test_rows)
     if any(limit is not None and limit < 1 for limit in limits):

@@ -1,1 +1,1 @@
-"""One module a figure, each with ``draw``, and the style that they share."""
+"""Each figure is a function with the name of its table."""

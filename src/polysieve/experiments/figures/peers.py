@@ -1,46 +1,23 @@
-"""Each defence's excess error over the oracle: in summary, and attack by attack."""
+"""Each defence's excess error over the oracle, and the clean rows that it loses."""
 
 import pandas as pd
 import seaborn as sns
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 
-def draw(figure: Figure, table: pd.DataFrame) -> None:
-    table = table.assign(
-        points=100 * table["excess_error"], interval=100 * table["excess_error_ci"]
-    )
-    table = table[table["defence"] != "oracle"]
-    learners, attacks = (
-        table["learner"].unique(),
-        table.query("view == 'attack'")["group"].nunique(),
-    )
-    heights = (3, 1.5 + 0.28 * attacks)
-    figure.set_size_inches(7.5 * len(learners), sum(heights) + 0.5)
-    grid = figure.subplots(2, len(learners), squeeze=False, height_ratios=heights)
-    for (above, below), learner in zip(grid.T, learners, strict=True):
-        rows = table[table["learner"] == learner]
-        _summary(above, rows.query("view == 'summary'"))
-        above.set_title(f"in front of the {learner} learner")
-        _by_attack(below, rows.query("view == 'attack'"))
-    figure.suptitle("Mean excess test error over an oracle that knows the clean rows, in points")
-
-
-def _summary(axes: Axes, rows: pd.DataFrame) -> None:
-    sns.barplot(rows, x="points", y="defence", hue="group", errorbar=None, ax=axes)
-    for bars, (_, part) in zip(
-        list(axes.containers), rows.groupby("group", sort=False), strict=True
-    ):
-        middles = [bar.get_y() + bar.get_height() / 2 for bar in bars]
-        axes.errorbar(
-            part["points"], middles, xerr=part["interval"], fmt="none", color="0.25", linewidth=0.7
-        )
-    axes.legend(title=None, loc="lower right")
-    axes.set(xlabel="", ylabel="")
-
-
-def _by_attack(axes: Axes, rows: pd.DataFrame) -> None:
-    cells = rows.pivot_table("points", "group", "defence", sort=False)
-    sns.heatmap(cells, annot=True, fmt=".1f", cmap="rocket_r", vmin=0, cbar=False, ax=axes)
-    axes.set_xticks(axes.get_xticks(), [name.replace("_", "\n") for name in cells], rotation=0)
-    axes.set(xlabel="", ylabel="")
+def peers(figure: Figure, table: pd.DataFrame) -> None:
+    """A row for each attack and harmless difference, and a column for each defence."""
+    table = table.query("view == 'attack' and defence != 'oracle'")
+    learners = table.groupby("learner", sort=False)
+    maps = {f"excess error of {name}, points": (rows, "excess_error") for name, rows in learners}
+    maps["clean rows lost, %"] = (next(iter(learners))[1], "clean_lost")
+    width = 0.42 * table["defence"].nunique() * len(maps) + 2.5
+    figure.set_size_inches(max(7, width), 0.24 * table["group"].nunique() + 2.2)
+    grid = figure.subplots(1, len(maps), sharey=True)
+    for axes, (title, (rows, column)) in zip(grid, maps.items(), strict=True):
+        cells = 100 * rows.pivot_table(column, "group", "defence", sort=False)
+        digits = {"fmt": "z.0f" if column == "clean_lost" else "z.1f", "annot_kws": {"size": 7}}
+        sns.heatmap(cells, annot=True, cmap="rocket_r", vmin=0, cbar=False, ax=axes, **digits)
+        axes.set_xticks(axes.get_xticks(), cells.columns.str.replace("_", " "), rotation=90)
+        axes.set(xlabel="", ylabel="", title=title)
+    figure.suptitle("Each defence against an oracle that knows the clean rows. Lower is better")

@@ -1,7 +1,6 @@
-"""The look of every figure, and saving one."""
+"""The look of every figure, the marks that they share, and saving one."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from importlib import import_module
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from math import ceil
 from typing import Any
 
@@ -10,24 +9,34 @@ import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from polysieve.experiments.pipeline.files import atomic
-from polysieve.experiments.tables.build import read_frame
-
-PANEL_INCHES = (3.3, 2.6)
+PANEL_INCHES = (2.3, 2.1)
 # Leaves the date out, so that the same table gives the same file.
 _METADATA = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
+# A method has one colour and marker in every figure. Lines that coincide show through each other.
+MARKS: dict[str, dict[str, Any]] = {
+    "error_unfiltered": {"color": "C3", "marker": "s", "markersize": 6, "label": "no filter"},
+    "error_norm_clip": {"color": "C8", "marker": "^", "markersize": 4.5, "label": "norm clip"},
+    "error_oracle": {"color": "C2", "marker": "D", "markersize": 6, "label": "perfect filter"},
+    "error": {"color": "C0", "marker": "o", "markersize": 3, "label": "the paper's learner"},
+    "error_clean": {"color": "0.55", "linestyle": "-.", "label": "clean data"},
+    "bound": {"color": "black", "linestyle": ":", "marker": "_", "label": "bound"},
+}
 
 
-def save_figure(module: str, table_path: str, path: str, style: Mapping[str, Any]) -> None:
-    sns.set_theme(style["context"], style["style"], style["palette"], rc={"svg.hashsalt": ""})
-    table = read_frame(table_path)
+def save_figure(
+    draw: Callable[[Figure, pd.DataFrame], None],
+    table: pd.DataFrame,
+    path: str,
+    style: Mapping[str, Any],
+) -> None:
+    rc = {"svg.hashsalt": "", "grid.linewidth": 0.4, "axes.titlesize": "medium"}
+    sns.set_theme(style["context"], style["style"], style["palette"], rc=rc)
     figure = Figure(layout="constrained")
     if table.empty:
         figure.suptitle("No scenario gives this table a row")
     else:
-        import_module(module).draw(figure, table)
-    with atomic(path) as draft:
-        figure.savefig(draft, dpi=style["dpi"], metadata=_METADATA[style["format"]])
+        draw(figure, table)
+    figure.savefig(path, dpi=style["dpi"], metadata=_METADATA[style["format"]])
 
 
 def panels(
@@ -39,21 +48,41 @@ def panels(
 ) -> Iterator[tuple[Axes, pd.DataFrame]]:
     """A titled panel for each value of ``titles``, with its rows of the table."""
     groups = table.groupby(titles, sort=False)
-    columns = min(columns, len(groups))
     rows = ceil(len(groups) / columns)
-    figure.set_size_inches(max(inches[0] * columns, 8), inches[1] * rows + 0.9)
+    columns = ceil(len(groups) / rows)
+    figure.set_size_inches(max(inches[0] * columns, 7), inches[1] * rows + 0.8)
     for number, (title, part) in enumerate(groups, start=1):
         yield figure.add_subplot(rows, columns, number, title=title), part
 
 
+def problem_titles(table: pd.DataFrame, by_degree: bool = True) -> pd.Series:
+    titles = table["concept"] + "\n" + table["marginal"] + ", d = " + table["dimension"].astype(str)
+    return titles + ", ℓ = " + table["degree"].astype(str) if by_degree else titles
+
+
+def worst_curves(axes: Axes, rows: pd.DataFrame, x: str, columns: Sequence[str]) -> None:
+    """Each method's largest error at each value of ``x``."""
+    worst = rows.groupby(x)[list(columns)].max()
+    for column in columns:
+        axes.plot(worst.index, worst[column], **MARKS[column])
+    mark_values(axes, worst.index)
+
+
+def mark_values(axes: Axes, values: Any) -> None:
+    """Ticks at the values that were run."""
+    axes.set_xticks(ticks := sorted(set(values)), [f"{tick:g}" for tick in ticks])
+    axes.set_xticks([], minor=True)
+
+
 def colours(names: Sequence[Any] | pd.Series) -> dict[Any, Any]:
-    """One colour for each name, the same in every panel."""
+    """A different colour for each name, the same in every panel."""
     distinct = list(dict.fromkeys(names))
-    return dict(zip(distinct, sns.color_palette(n_colors=len(distinct)), strict=True))
+    palette = None if len(distinct) <= len(sns.color_palette()) else "husl"
+    return dict(zip(distinct, sns.color_palette(palette, len(distinct)), strict=True))
 
 
-def finish(figure: Figure, title: str, legend_columns: int = 8) -> None:
-    """Title the figure, and gather the panels' legends into one."""
+def finish(figure: Figure, title: str, legend_columns: int = 6) -> None:
+    """Title the figure, and gather the panels' legends into one below them."""
     entries: dict[str, Any] = {}
     for axes in figure.axes:
         handles, labels = axes.get_legend_handles_labels()
@@ -62,10 +91,5 @@ def finish(figure: Figure, title: str, legend_columns: int = 8) -> None:
             legend.remove()
     figure.suptitle(title)
     if entries:
-        figure.legend(
-            entries.values(),
-            list(entries),
-            loc="outside lower center",
-            ncols=legend_columns,
-            frameon=False,
-        )
+        place = {"loc": "outside lower center", "ncols": legend_columns, "frameon": False}
+        figure.legend(entries.values(), list(entries), **place)

@@ -18,6 +18,7 @@ SEARCH_SPACE: dict[str, dict[str, tuple[float, float, float]]] = {
     "jittered_copies": {"mass": (0.5, 0.05, 1), "spread": (0.3, 0.1, 2)},
     "cluster": {"clusters": (3, 1, 300), "spread": (0.7, 0.1, 1.2), "scale": (0.7, 0.2, 2)},
     "gradient": {"sites": (100, 3, 300), "limit": (1.5, 0.5, 3), "spread": (0.5, 0.1, 1)},
+    "hidden_direction": {"norm": (1.1, 0.5, 2), "alignment": (0.8, 0.3, 1)},
     "decoy": {"mass": (0.4, 0.05, 0.5), "lies": (1.5, 0.5, 4), "spread": (0.3, 0.05, 1)},
     "shell": {"radius": (1.3, 0.5, 3)},
     "flood": {"mass": (0.3, 0.02, 0.5), "spread": (0.3, 0.05, 1)},
@@ -56,14 +57,14 @@ def adaptive_attack(
 ) -> Search:
     """Run the defence and learner ``budget`` times, and return the rows that hurt most.
 
-    Half the budget tries one family after another, and the rest perturbs the best trial so far.
+    Every family is tried once, and the rest of the budget perturbs the best trial so far.
     The attacker knows the clean sample and the reference, but never the test rows. It scores
     a trial on the reference, labelled by ``concept`` or by its surrogate, because a learner can
     memorise the clean rows that it trains on.
     """
     if budget < 1:
         raise ValueError(f"The search needs a budget of at least 1 trial, not {budget}.")
-    openings = list(SEARCH_SPACE)[: (budget + 1) // 2]
+    openings = list(SEARCH_SPACE)
     truth = View(X, y, 0, 0, rng, concept).true_labels(X_ref)
     trials: list[Trial] = []
     for number in range(budget):

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from polysieve.experiments.peers.support.budget import Budget
-from polysieve.experiments.peers.support.confident import confident_learning
-from polysieve.experiments.peers.support.polynomial import logistic, polynomial_features
+from polysieve.experiments.peers.budget import Budget
+from polysieve.experiments.peers.cleanlab import confident_learning
+from polysieve.experiments.peers.features import logistic, polynomial_features
 from polysieve.simulation.rows import Table
 
 

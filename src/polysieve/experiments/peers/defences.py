@@ -1,14 +1,16 @@
 """Running a defence by name.
 
-A defence is a module of this package whose ``weights(X, y, X_ref, budget, seed)`` gives every row
-a weight in [0, 1]. It is imported on demand, so that editing one reruns no other.
+A defence is a module of this package whose ``weights(X, y, X_ref, budget, seed, **settings)``
+gives every row a weight in [0, 1]. It is imported on demand, so that editing one reruns no other.
 """
 
+from collections.abc import Callable
 from importlib import import_module
+from typing import Any
 
 import numpy as np
 
-from polysieve.experiments.peers.support.budget import Budget
+from polysieve.experiments.peers.budget import Budget, Labeller
 from polysieve.simulation.registry import look_up
 from polysieve.simulation.rows import Table
 
@@ -16,6 +18,7 @@ DEFENCES = {
     name: f"{__package__}.{name}"
     for name in (
         "none",
+        "norm_clip",
         "cleanlab",
         "cleanlab_polynomial",
         "sever",
@@ -27,9 +30,28 @@ DEFENCES = {
 }
 
 
+def load_defence(name: str) -> Callable[..., np.ndarray]:
+    return import_module(look_up(DEFENCES, name, "defence")).weights
+
+
 def defend(
-    name: str, X: Table, y: np.ndarray, X_ref: Table, Q: float = 1, eta: float = 0, seed: int = 0
+    name: str,
+    X: Table,
+    y: np.ndarray,
+    X_ref: Table,
+    Q: float = 1,
+    eta: float = 0,
+    seed: int = 0,
+    y_ref: np.ndarray | None = None,
+    trusted_labels: int = 0,
+    **settings: Any,
 ) -> np.ndarray:
-    """Run a defence on labels of ±1. ``Q`` and ``eta`` are the adversary's true budget."""
-    module = import_module(look_up(DEFENCES, name, "defence"))
-    return module.weights(X, y, X_ref, Budget(Q, eta), seed)
+    """Run a defence. ``Q`` and ``eta`` are the adversary's budget.
+
+    With ``trusted_labels``, it also gets a ``labeller`` that tells that many of ``y_ref``.
+    """
+    if trusted_labels:
+        if y_ref is None:
+            raise ValueError("trusted_labels needs y_ref, the labels of the reference rows.")
+        settings["labeller"] = Labeller(y_ref, trusted_labels)
+    return load_defence(name)(X, y, X_ref, Budget(Q, eta), seed, **settings)

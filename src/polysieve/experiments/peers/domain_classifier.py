@@ -1,28 +1,32 @@
 """A classifier that tells input rows from reference rows."""
 
 import numpy as np
+from scipy.special import logit
+from sklearn.ensemble import ExtraTreesClassifier, HistGradientBoostingClassifier
+from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
-from polysieve.experiments.peers.support.budget import Budget
-from polysieve.experiments.peers.support.trees import tree_features
+from polysieve.experiments.peers.budget import Budget
+from polysieve.experiments.peers.features import tree_features
 from polysieve.simulation.rows import Table
 
 FOLDS = 5
 TREES = 60
-# A kept lie costs more than a lost clean row: this measured better than 1.5 and Bayes' rule, 2.
-ROWS_PER_LOST_CLEAN_ROW = 1.25
 
 
-def weights(X: Table, y: np.ndarray, X_ref: Table, budget: Budget, seed: int) -> np.ndarray:
+def weights(
+    X: Table, y: np.ndarray, X_ref: Table, budget: Budget, seed: int, price: float = 1.25
+) -> np.ndarray:
     """Drop the rows of high odds, at the cut that gains most over the clean rows that it loses.
 
     The reference's tail, times the true share of clean rows, estimates that loss, so the odds
-    need no calibration.
+    need no calibration. A cut must take ``price`` rows for each clean one. Bayes' rule gives 2,
+    but a kept lie costs more than a lost clean row.
     """
     if budget.clean_share == 1:
         return np.ones(len(y))
     odds, reference_odds = np.split(_log_odds(X, X_ref, seed), [len(X)])
     gain = _tail(odds, odds)
-    gain -= ROWS_PER_LOST_CLEAN_ROW * budget.clean_share * _tail(reference_odds, odds)
+    gain -= price * budget.clean_share * _tail(reference_odds, odds)
     return (odds <= odds[np.argmax(gain)]).astype(float)
 
 
@@ -35,10 +39,6 @@ def _log_odds(X: Table, X_ref: Table, seed: int) -> np.ndarray:
 
     Boosting finds broad regions and extra trees find small clumps; their log-odds are averaged.
     """
-    from scipy.special import logit
-    from sklearn.ensemble import ExtraTreesClassifier, HistGradientBoostingClassifier
-    from sklearn.model_selection import StratifiedKFold, cross_val_predict
-
     encode = tree_features(X_ref)
     features = np.vstack([encode(X), encode(X_ref)])
     is_input = np.arange(len(features)) < len(X)

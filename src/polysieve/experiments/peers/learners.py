@@ -5,27 +5,23 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from sklearn.ensemble import HistGradientBoostingClassifier
 
-from polysieve.experiments.peers.support.polynomial import linear_features
-from polysieve.experiments.peers.support.trees import tree_features
+from polysieve.experiments.peers.features import Transform, linear_features, tree_features
+from polysieve.learners.polynomial_classifier import PolynomialClassifier
 from polysieve.simulation.registry import look_up
 from polysieve.simulation.rows import Table
 
-Transform = Callable[[Table], np.ndarray]
 Predictor = Callable[[Table], np.ndarray]
 
 
 def boosting(X_ref: Table, seed: int) -> tuple[Transform, Any]:
-    from sklearn.ensemble import HistGradientBoostingClassifier
-
     # Left to itself, early stopping starts at 10,000 rows, and so would depend on the defence.
     model = HistGradientBoostingClassifier(early_stopping=False, random_state=seed)
     return tree_features(X_ref), model
 
 
 def polynomial(X_ref: Table, seed: int) -> tuple[Transform, Any]:
-    from polysieve.learners.polynomial_classifier import PolynomialClassifier
-
     return linear_features(X_ref), PolynomialClassifier()
 
 
@@ -35,20 +31,13 @@ LEARNERS = {"boosting": boosting, "polynomial": polynomial}
 def fit_learner(
     name: str, X: Table, y: np.ndarray, weight: np.ndarray, X_ref: Table, seed: int = 0
 ) -> Predictor:
-    """Train on the rows of positive weight. If they hold one class or none, predict a constant."""
+    """Train on the rows of positive weight."""
     encode, model = look_up(LEARNERS, name, "learner")(X_ref, seed)
     kept = weight > 0
-    if len(np.unique(y[kept])) < 2:
-        label = 1.0 if (y[kept] if kept.any() else y).mean() >= 0 else -1.0
-        return partial(_constant, label)
     # Equal weights take the unweighted path, which is faster and fits the same model.
     relative = weight[kept] / weight[kept].mean() if np.ptp(weight[kept]) else None
     model.fit(encode(X)[kept], y[kept], sample_weight=relative)
     return partial(_predict, encode, model)
-
-
-def _constant(label: float, X: Table) -> np.ndarray:
-    return np.full(len(X), label)
 
 
 def _predict(encode: Transform, model: Any, X: Table) -> np.ndarray:

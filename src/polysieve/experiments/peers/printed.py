@@ -2,8 +2,11 @@
 
 import numpy as np
 
-from polysieve.experiments.peers.support.budget import Budget
-from polysieve.experiments.peers.support.polynomial import linear_features
+from polysieve.experiments.peers.budget import Budget
+from polysieve.experiments.peers.features import linear_features
+from polysieve.filtering.iterative import iterative_filter
+from polysieve.learners.theorems import bounded_arguments, heavy_arguments
+from polysieve.polynomials.basis import feature_count
 from polysieve.simulation.rows import Table
 
 EPSILON = 0.1
@@ -11,10 +14,6 @@ EPSILON = 0.1
 
 def weights(X: Table, y: np.ndarray, X_ref: Table, budget: Budget, seed: int) -> np.ndarray:
     """Algorithm 1 with the arguments of Theorem 4.4 if rows were added, else of Theorem 4.2."""
-    from polysieve.filtering.iterative import iterative_filter
-    from polysieve.learners.theorems import bounded_arguments, heavy_arguments
-    from polysieve.polynomials.basis import feature_count
-
     encode = linear_features(X_ref)
     reference = encode(X_ref)
     if budget.Q > 1:

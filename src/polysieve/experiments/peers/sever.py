@@ -2,31 +2,31 @@
 
 import numpy as np
 
-from polysieve.experiments.peers.support.budget import Budget
-from polysieve.experiments.peers.support.polynomial import logistic, polynomial_features
+from polysieve.experiments.peers.budget import Budget
+from polysieve.experiments.peers.features import logistic, polynomial_features
 from polysieve.simulation.rows import Table
 
 ROUNDS = 4
-# Sever takes the poison for a minority. Told to drop more, it did worse than no defence.
-MOST_DROPPED = 0.2
 
 
-def weights(X: Table, y: np.ndarray, X_ref: Table, budget: Budget, seed: int) -> np.ndarray:
+def weights(
+    X: Table, y: np.ndarray, X_ref: Table, budget: Budget, seed: int, most_dropped: float = 1
+) -> np.ndarray:
     """Refit, and drop the rows whose loss gradients lie furthest along the top singular vector.
 
     Gradients are centred and ranked class by class, and the rounds together drop the true share
-    of poison, up to a fifth of the rows.
+    of poison, up to ``most_dropped``.
     """
     features = polynomial_features(X, X_ref)
     design = np.column_stack([features, np.ones(len(y))])
-    share = 1 - max(budget.clean_share, 1 - MOST_DROPPED) ** (1 / ROUNDS)
+    share = 1 - max(budget.clean_share, 1 - most_dropped) ** (1 / ROUNDS)
     keep = np.ones(len(y), dtype=bool)
     model = logistic().set_params(warm_start=True)
     for _ in range(ROUNDS if share > 0 else 0):
-        residual = model.fit(features[keep], y[keep]).predict_proba(features)[:, 1] - (y > 0)
-        for label in (-1, 1):
+        doubt = 1 - model.fit(features[keep], y[keep]).predict_proba(features)
+        for column, label in enumerate(model.classes_):
             rows = np.flatnonzero(keep & (y == label))
-            gradients = residual[rows, None] * design[rows]
+            gradients = doubt[rows, column, None] * design[rows]
             gradients -= gradients.mean(axis=0)
             top = np.linalg.eigh(gradients.T @ gradients)[1][:, -1]
             keep[rows[np.argsort(-np.abs(gradients @ top))[: int(share * len(rows))]]] = False

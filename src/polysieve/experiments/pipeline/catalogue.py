@@ -1,65 +1,49 @@
-"""The tables that a configuration gives, and where each stands in the report."""
+"""The tables: what runs for each, which module builds it, and where it stands in the report."""
 
-from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import NamedTuple
 
-from polysieve.experiments.pipeline.scenarios import THEOREMS, Scenario, UserData
 
-CLAIMS = {
-    "overview": "1. Overview",
-    "bounded": "2. Bounded contamination",
-    "heavy": "3. Heavy contamination",
-    "label_noise": "4. Label noise",
-    "testable": "5. Testable learning",
-    "filter_guarantee": "6. The filter",
-    "lower_bounds": "7. Lower bounds",
-    "degrees": "8. Degree and cost",
-    "constants": "8. Degree and cost",
-    "error_against_degree": "8. Degree and cost",
-    "cost_against_dimension": "8. Degree and cost",
-    "peers": "9. The default defence",
+class TableKind(NamedTuple):
+    """``module`` names a file of both ``tables/`` and ``figures/``, with a function of the table's
+    name. A table with a ``theorem`` measures that learner of the paper, and one without measures
+    the scenario's ``peers``.
+    """
+
+    claim: str
+    module: str
+    theorem: str | None = None
+    filter_keys: tuple[str, ...] = ()
+    """The `filter` settings that it reads besides the degree."""
+    rivals: tuple[str, ...] = ("none", "norm_clip")
+    """The defences that stand beside the theorem's filter."""
+    baselines: tuple[str, ...] = ("clean",)
+    timed: bool = False
+
+
+_FILTER = ("epsilon", "rule", "solver")
+_BOUNDED, _HEAVY, _COST = "2. Bounded contamination", "3. Heavy contamination", "8. Degree and cost"
+
+TABLES = {
+    "overview": TableKind("1. Overview", "paper", timed=True),
+    "dimension": TableKind(_BOUNDED, "sweeps", "4.2", _FILTER),
+    "bounded": TableKind(_BOUNDED, "paper", "4.2", _FILTER, timed=True),
+    "heavy": TableKind(_HEAVY, "paper", "4.4", _FILTER, timed=True),
+    "heavy_sweep": TableKind(_HEAVY, "sweeps", "4.4", (*_FILTER, "R"), ("none",)),
+    "label_noise": TableKind("4. Label noise", "paper", "A.3", (), ("none",), timed=True),
+    "testable": TableKind("5. Testable learning", "paper", "4.8", (*_FILTER, "tau")),
+    "filter_guarantee": TableKind("6. The filter", "sweeps", "3.2", (*_FILTER, "R"), ("none",)),
+    "lower_bounds": TableKind("7. Lower bounds", "theory"),
+    "degrees": TableKind(_COST, "theory"),
+    "constants": TableKind(_COST, "theory"),
+    "error_against_degree": TableKind(
+        _COST, "sweeps", "4.2", _FILTER, ("none",), ("clean", "oracle")
+    ),
+    "cost_against_dimension": TableKind(_COST, "sweeps", "4.2", _FILTER, ("none",), timed=True),
+    "peers": TableKind("9. The default defence", "peers", baselines=("oracle",), timed=True),
 }
+# These need no scenario: each has a section of the configuration, and a rule of its own.
 COMPUTED = ("degrees", "constants", "lower_bounds")
-_OVERVIEW_SOURCES = ("label_noise", "bounded", "heavy")
-TIMED = ("overview", *_OVERVIEW_SOURCES, "peers", "cost_against_dimension")
 # It holds nothing but times, so it has no part in the tables that reproduce.
 ONLY_TIMED = "cost_against_dimension"
-
-
-class Catalogue:
-    def __init__(self, scenarios: Iterable[Scenario | UserData], config: Mapping[str, Any]) -> None:
-        self._scenarios = [scenario for scenario in scenarios if isinstance(scenario, Scenario)]
-        self._config = config
-        self.names = [
-            name for name in CLAIMS if (config[name] if name in COMPUTED else self.sources(name))
-        ]
-        self.tables = [name for name in self.names if name != ONLY_TIMED]
-        self.timings = [name for name in self.names if name in TIMED]
-
-    def sources(self, table: str) -> list[dict[str, str]]:
-        """The scenarios whose measurements make up a table."""
-        tables = _OVERVIEW_SOURCES if table == "overview" else (table,)
-        return [
-            {"scenario": s.name, "table": s.table} for s in self._scenarios if s.table in tables
-        ]
-
-    def settings(self, table: str) -> dict[str, Any]:
-        """The arguments of a computed table."""
-        shared = {
-            "constants": {"runs": self._largest_runs()},
-            "lower_bounds": {name: self._config[name] for name in ("seed", "seeds")},
-        }
-        return {table: self._config[table], **shared.get(table, {})}
-
-    def _largest_runs(self) -> dict[str, dict[str, float]]:
-        """For each theorem with a sample size, the most rows that any scenario gives it."""
-        return {
-            theorem: {
-                size: max(
-                    (s.settings[size] for s in self._scenarios if s.theorem == theorem),
-                    default=float("nan"),
-                )
-                for size in ("rows", "reference_rows")
-            }
-            for theorem in sorted(set(THEOREMS.values()) - {"A.3"})
-        }
+# A table that draws on the scenarios of others.
+SOURCES = {"overview": ("label_noise", "bounded", "heavy")}

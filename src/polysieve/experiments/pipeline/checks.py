@@ -1,7 +1,7 @@
 """What a schema cannot check: names against the library, and sizes against memory."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -9,12 +9,10 @@ from typing import Any
 import numpy as np
 
 from polysieve.experiments.peers.defences import DEFENCES
-from polysieve.experiments.peers.learners import LEARNERS
 from polysieve.experiments.pipeline.config import config_error
-from polysieve.experiments.pipeline.plan import Entry, grid
-from polysieve.experiments.pipeline.scenarios import ADAPTIVE, Scenario, UserData
-from polysieve.experiments.pipeline.sizing import check_memory
-from polysieve.experiments.sampling import adapt
+from polysieve.experiments.pipeline.keys import Entry, grid
+from polysieve.experiments.pipeline.resources import needs
+from polysieve.experiments.pipeline.scenarios import ADAPTIVE, THEOREM, Scenario
 from polysieve.learners.theorems import bounded_arguments
 from polysieve.polynomials.marginals import MARGINALS as NAMED_REFERENCES
 from polysieve.simulation.adversaries import ADVERSARIES
@@ -25,7 +23,6 @@ from polysieve.simulation.noise import NOISES
 from polysieve.simulation.registry import check_parameters, look_up
 from polysieve.simulation.shifts import sample_shifted
 
-_ADVERSARIES: dict[str, Any] = {**ADVERSARIES, ADAPTIVE: adapt.search}
 _REGISTRIES: dict[str, Mapping[str, Any]] = {
     "concept": CONCEPTS,
     "dataset": DATASETS,
@@ -34,25 +31,35 @@ _REGISTRIES: dict[str, Mapping[str, Any]] = {
 }
 
 
-def checked_scenarios(config: Mapping[str, Any]) -> dict[str, Scenario | UserData]:
-    """Every entry of ``scenarios`` and ``user_data``, by name."""
-    names = Counter(entry["name"] for entry in (*config["scenarios"], *config["user_data"]))
-    if repeated := [name for name, count in names.items() if count > 1]:
-        raise config_error("scenarios", f"the name {repeated[0]!r} is used twice. Rename one.")
-    scenarios: dict[str, Scenario | UserData] = {}
+def checked_scenarios(config: Mapping[str, Any]) -> dict[str, Scenario]:
+    """Every entry of ``scenarios``, by name, once they and ``user_data`` are found sound."""
+    _check_unique("scenarios", (e["name"] for e in (*config["scenarios"], *config["user_data"])))
+    scenarios = {}
     for number, entry in enumerate(config["scenarios"]):
         scenario = scenarios[entry["name"]] = Scenario.from_config(entry, config)
         _check_scenario(f"scenarios[{number}]", scenario)
+        with _blame(f"scenario {scenario.name!r}"):
+            needs(scenario, config["memory_limit_mb"])
     for number, entry in enumerate(config["user_data"]):
-        scenarios[entry["name"]] = UserData(entry["name"], entry)
         for key in ("train", "reference"):
             is_marginal = key == "reference" and entry[key].lower() in NAMED_REFERENCES
             if not (is_marginal or Path(entry[key]).is_file()):
                 raise config_error(f"user_data[{number}].{key}", f"no file {entry[key]}")
-    for name, any_scenario in scenarios.items():
-        with _blame(f"scenario {name!r}"):
-            check_memory(any_scenario, config["memory_limit_mb"])
     return scenarios
+
+
+def check_degrees(entries: list[Entry]) -> None:
+    """Kept apart, since it loads the solvers, which every start would pay for."""
+    from polysieve.theory.degrees.table import checked_concept
+
+    for number, entry in enumerate(entries):
+        with _blame(f"degrees[{number}]"):
+            checked_concept(entry)
+
+
+def _check_unique(key: str, names: Iterable[str]) -> None:
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        raise config_error(key, f"the name {repeated[0]!r} is used twice. Rename one.")
 
 
 def _check_scenario(key: str, scenario: Scenario) -> None:
@@ -67,11 +74,11 @@ def _check_scenario(key: str, scenario: Scenario) -> None:
         with _blame(f"filter.epsilon, for {key}"):
             for point in grid(settings["filter"]):
                 bounded_arguments(1, point["degree"], point["epsilon"])
-    registries: dict[str, Mapping[str, Any]] = {"defence": DEFENCES, "learner": LEARNERS}
-    for kind, registry in registries.items():
-        with _blame(f"peers.{kind}s"):
-            for name in settings["peers"][f"{kind}s"]:
-                look_up(registry, name, kind)
+    names = [e if isinstance(e, str) else e["name"] for e in settings["peers"]["defences"]]
+    _check_unique("peers.defences", [*names, THEOREM, "clean", "oracle"])
+    with _blame("peers.defences"):
+        for method in scenario.defences.values():
+            look_up(DEFENCES, method["defence"], "defence")
 
 
 def _check_data(key: str, data: Entry) -> None:
@@ -83,18 +90,20 @@ def _check_data(key: str, data: Entry) -> None:
             check_parameters(CONCEPTS[data["concept"]], data.get("parameters", {}), data["concept"])
     if "shift" in data:
         with _blame(f"{key}.shift"):
+            law = (data["shift"], data["marginal"], data["distance"])
             rng = np.random.default_rng(0)
-            sample_shifted(
-                data["shift"], data["marginal"], data["distance"], 1, data["dimension"], rng
-            )
+            sample_shifted(*law, 1, data["dimension"], rng, **data.get("shift_parameters", {}))
 
 
 def _check_attack(key: str, attack: Entry, scenario: Scenario) -> None:
-    name = attack["adversary"]
+    name = attack.get("adversary")
     if scenario.adaptive and (name != ADAPTIVE or scenario.theorem):
         raise config_error(key, "give the adaptive attack a scenario of its own, with table: peers")
+    if name is None:
+        _check_difference(key, attack, scenario)
+        return
     with _blame(f"{key}.adversary"):
-        adversary = look_up(_ADVERSARIES, name, "adversary")
+        adversary = look_up({**ADVERSARIES, ADAPTIVE: _search}, name, "adversary")
     with _blame(f"{key}.parameters"):
         check_parameters(adversary, attack.get("parameters", {}), name)
     if name != "none" and not attack.keys() & {"eta", "Q"}:
@@ -103,6 +112,19 @@ def _check_attack(key: str, attack: Entry, scenario: Scenario) -> None:
         raise config_error(key, f"the table {scenario.table} takes noise and shifts, not attacks")
     if attack.get("Q", 1) > 1 and scenario.theorem == "4.2":
         raise config_error(f"{key}.Q", "bounded contamination adds no rows. Use table: heavy.")
+
+
+def _check_difference(key: str, attack: Entry, scenario: Scenario) -> None:
+    from polysieve.simulation.harmless import HARMLESS
+
+    if scenario.theorem:
+        raise config_error(key, f"the table {scenario.table} takes no harmless differences")
+    with _blame(f"{key}.difference"):
+        look_up(HARMLESS, attack["difference"], "difference")
+
+
+def _search(budget: int = 0, learner: str = "") -> None:
+    """Stands for the adaptive attack's parameters, without the import of its learners."""
 
 
 @contextmanager

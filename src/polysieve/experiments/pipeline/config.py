@@ -1,4 +1,4 @@
-"""Loading the configuration, and refusing a bad one before any job starts."""
+"""Loading the configuration: the shipped settings, the user's over them, and the schema."""
 
 import json
 from collections.abc import Mapping
@@ -7,37 +7,32 @@ from pathlib import Path
 from typing import Any
 
 import yaml
-from jsonschema import Draft202012Validator
-from jsonschema.exceptions import best_match
+from snakemake.exceptions import WorkflowError
+from snakemake.utils import update_config, validate
 
 DEFAULTS = ("config/config.yaml", "config/degrees.yaml")
 SCHEMA = "workflow/schemas/config.schema.yaml"
 # Keys whose text is the user's own, where "007" must not turn into 7.
-_VERBATIM = ("name", "train", "reference", "label", "read")
+_VERBATIM = ("name", "train", "reference", "label", "reference_labels", "read")
 
 
 def load_config(root: Path, overlay: Mapping[str, Any]) -> dict[str, Any]:
     """The shipped settings under ``overlay``. Mappings are merged and lists replaced whole."""
     config: dict[str, Any] = {}
-    for layer in (*(_read(root / name) for name in DEFAULTS), overlay):
-        config = _merge(config, _typed(layer))
-    if error := best_match(Draft202012Validator(_read(root / SCHEMA)).iter_errors(config)):
-        raise config_error(error.json_path.removeprefix("$").removeprefix("."), error.message)
+    for layer in (*(yaml.safe_load((root / name).read_bytes()) for name in DEFAULTS), overlay):
+        update_config(config, _typed(layer))
+    try:
+        validate(config, str(root / SCHEMA), set_default=False)
+    except WorkflowError as failure:
+        # Snakemake's own message prints the whole schema around the key.
+        error: Any = failure.__context__
+        key = error.json_path.removeprefix("$").removeprefix(".")
+        raise config_error(key, error.message) from None
     return config
 
 
 def config_error(key: str, problem: object) -> ValueError:
     return ValueError(f"Bad configuration at {key or 'the top level'}: {problem}")
-
-
-def _read(path: Path) -> Any:
-    return yaml.load(path.read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
-
-
-def _merge(base: Any, overlay: Any) -> Any:
-    if not (isinstance(base, dict) and isinstance(overlay, dict)):
-        return overlay
-    return base | {key: _merge(base.get(key), value) for key, value in overlay.items()}
 
 
 def _typed(value: Any) -> Any:

@@ -1,47 +1,25 @@
-"""Which code each stage of a scenario runs, and which settings it is allowed to see.
+"""An entry of ``scenarios``, and the slice of it that each rule sees.
 
-A job reruns when either changes, so each stage gets the smallest slice that serves it.
+A job reruns when its slice changes, so each gets the smallest that serves it.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
-from polysieve.experiments.pipeline.plan import Entry, grid
+from polysieve.experiments.pipeline.catalogue import COMPUTED, SOURCES, TABLES
+from polysieve.experiments.pipeline.keys import Entry, grid
 
-PACKAGE = "polysieve.experiments"
 ADAPTIVE = "adaptive"
-# The result of the filtering paper that each table's learner follows.
-THEOREMS = {
-    "bounded": "4.2",
-    "heavy": "4.4",
-    "label_noise": "A.3",
-    "testable": "4.8",
-    "filter_guarantee": "3.2",
-    "error_against_degree": "4.2",
-    "cost_against_dimension": "4.2",
-}
-# The filter settings that a theorem reads besides the degree.
-_PRINTED = ("epsilon", "rule", "solver")
-_FILTER_KEYS = {"A.3": (), "3.2": (*_PRINTED, "R"), "4.8": (*_PRINTED, "tau")}
+# The method name of the paper's own filter. Any other method is a defence.
+THEOREM = "theorem"
 _SIZES = ("seeds", "rows", "reference_rows", "test_rows")
-_SECTIONS = ("filter", "regression", "peers")
-
-
-class Stage(NamedTuple):
-    """``modules`` starts with the one to run; the others are those that it imports by name."""
-
-    modules: tuple[str, ...]
-    settings: dict[str, Any]
-
-
-def _stage(module: str, *imported: str, **settings: Any) -> Stage:
-    return Stage(tuple(f"{PACKAGE}.{name}" for name in (module, *imported)), settings)
+_SECTIONS = ("filter", "regression", "peers", "resources")
 
 
 @dataclass(frozen=True)
 class Scenario:
-    """An entry of ``scenarios``, with the top-level settings filled in."""
+    """``settings`` has the top-level ones filled in."""
 
     name: str
     table: str
@@ -52,88 +30,107 @@ class Scenario:
         settings = {name: config[name] for name in ("seed", *_SIZES)}
         settings |= {"attacks": [{"adversary": "none"}], **entry}
         settings |= {name: config[name] | entry.get(name, {}) for name in _SECTIONS}
-        read = ("degree", *_FILTER_KEYS.get(THEOREMS.get(entry["table"], ""), _PRINTED))
+        read = ("degree", *TABLES[entry["table"]].filter_keys)
         settings["filter"] = {name: settings["filter"][name] for name in read}
         return cls(entry["name"], entry["table"], settings)
 
     @property
     def theorem(self) -> str | None:
-        return THEOREMS.get(self.table)
+        return TABLES[self.table].theorem
 
     @property
-    def methods(self) -> list[str]:
-        """The filters to run, one job each."""
-        return ["printed"] if self.theorem else self.settings["peers"]["defences"]
+    def data(self) -> list[Entry]:
+        return grid(*self.settings["data"])
+
+    @property
+    def attacks(self) -> list[Entry]:
+        return grid(*self.settings["attacks"])
 
     @property
     def adaptive(self) -> bool:
-        return any(attack["adversary"] == ADAPTIVE for attack in grid(*self.settings["attacks"]))
+        return any(attack.get("adversary") == ADAPTIVE for attack in self.attacks)
+
+    @property
+    def differs(self) -> bool:
+        return any("difference" in attack for attack in self.attacks)
 
     @property
     def datasets(self) -> list[str]:
-        return sorted(
-            {data["dataset"] for data in grid(*self.settings["data"]) if "dataset" in data}
-        )
+        return sorted({data["dataset"] for data in self.data if "dataset" in data})
 
     @property
-    def regression_degrees(self) -> list[int]:
+    def defences(self) -> dict[str, Entry]:
+        """By method name: a defence, and each of the settings that it runs with."""
+        entries = TABLES[self.table].rivals if self.theorem else self.settings["peers"]["defences"]
+        defences = {}
+        for entry in entries:
+            named: Entry = {"name": entry} if isinstance(entry, str) else entry
+            variants = grid(named.get("settings", {}))
+            defences[named["name"]] = {
+                "defence": named.get("defence", named["name"]),
+                # The adaptive attack searches against the first.
+                "variants": variants[:1] if self.adaptive else variants,
+            }
+        return defences
+
+    @property
+    def methods(self) -> list[str]:
+        """What decides which rows to keep, one job each."""
+        return [THEOREM] * (self.theorem not in (None, "A.3")) + list(self.defences)
+
+    @property
+    def learners(self) -> list[Entry]:
+        if not self.theorem:
+            return [{"learner": name} for name in self.settings["peers"]["learners"]]
         given = self.settings["regression"]["degree"]
-        return sorted({given or point["degree"] for point in grid(self.settings["filter"])})
+        degrees = {given or point["degree"] for point in grid(self.settings["filter"])}
+        return [{"learner": "l1", "degree": degree} for degree in sorted(degrees)]
 
-    def stage(self, name: str, method: str = "") -> Stage:
-        if name in ("generate", "reference"):
-            sizes = ["rows", "test_rows"] if name == "generate" else ["reference_rows"]
-            # Real data is mapped through the reference part, whose size then matters to both.
-            sizes += ["reference_rows"] if self.datasets else []
-            settings = self._slice("seed", "seeds", "data", *sizes)
-            return _stage(f"sampling.{name}", normal_scores=bool(self.theorem), **settings)
-        if name in ("contaminate", "adapt"):
-            return _stage(f"sampling.{name}", **self._slice("seed", "attacks"))
-        return self._paper_stage(name) if self.theorem else self._comparison_stage(name, method)
+    @property
+    def regresses_at_filter_degree(self) -> bool:
+        return bool(self.theorem) and not self.settings["regression"]["degree"]
 
-    def _paper_stage(self, name: str) -> Stage:
-        settings: dict[str, dict[str, Any]] = {
-            "filter": {"theorem": self.theorem, **self._slice("filter")},
-            "regress": self._slice("regression"),
-            "baseline": {"degrees": self.regression_degrees},
-            "evaluate": {},
+    @property
+    def case_count(self) -> int:
+        return self.settings["seeds"] * len(self.data) * len(self.attacks)
+
+    def sampling(self, *sizes: str) -> Entry:
+        """The arguments of `Sampler`, for a rule that draws parts of these sizes."""
+        # Real data is mapped through the reference part, whose size then matters to every part.
+        names = {*sizes, *(["reference_rows"] if self.datasets else [])}
+        return {
+            **{name: self.settings[name] for name in ("seed", "seeds", "data")},
+            "scenario": self.name,
+            "sizes": {name: self.settings[name] for name in sorted(names)},
+            "normal_scores": bool(self.theorem),
         }
-        module = "evaluate_guarantee" if (name, self.theorem) == ("evaluate", "3.2") else name
-        return _stage(f"paper.{module}", **settings[name])
 
-    def _comparison_stage(self, name: str, method: str) -> Stage:
-        if name == "filter":
-            return _stage(
-                "comparison.filter", f"peers.{method}", defence=method, **self._slice("seed")
+
+def sources(table: str, scenarios: Iterable[Scenario]) -> list[dict[str, str]]:
+    """The scenarios whose measurements make up a table."""
+    tables = SOURCES.get(table, (table,))
+    return [{"scenario": s.name, "table": s.table} for s in scenarios if s.table in tables]
+
+
+def table_names(scenarios: Iterable[Scenario], config: Mapping[str, Any]) -> list[str]:
+    """The tables that a configuration gives."""
+    return [n for n in TABLES if (config[n] if n in COMPUTED else sources(n, scenarios))]
+
+
+def largest_runs(scenarios: Iterable[Scenario]) -> dict[str, dict[str, float]]:
+    """For each theorem with a sample size, the most rows that any scenario gives it."""
+    return {
+        theorem: {
+            size: max(
+                (
+                    data.get(size, scenario.settings[size])
+                    for scenario in scenarios
+                    if scenario.theorem == theorem
+                    for data in scenario.data
+                ),
+                default=float("nan"),
             )
-        learners, defences = (
-            {"learners": self.settings["peers"]["learners"]},
-            {"defences": self.methods},
-        )
-        settings = {"regress": learners | defences, "baseline": learners, "evaluate": defences}
-        return _stage(f"comparison.{name}", **settings[name])
-
-    def _slice(self, *names: str) -> dict[str, Any]:
-        return {name: self.settings[name] for name in names}
-
-
-@dataclass(frozen=True)
-class UserData:
-    """An entry of ``user_data``. It takes the same rules, with the default defence."""
-
-    name: str
-    settings: Mapping[str, Any]
-    methods = ("ours",)
-    adaptive = False
-
-    def stage(self, name: str, method: str = "") -> Stage:
-        reading = ("label", "read")
-        used = {
-            "generate": reading,
-            "reference": ("reference", "read"),
-            "filter": (*reading, "filter"),
-            "regress": ("regression",),
+            for size in ("rows", "reference_rows")
         }
-        return _stage(
-            f"user.{name}", **{key: self.settings.get(key, {}) for key in used.get(name, ())}
-        )
+        for theorem in ("3.2", "4.2", "4.4", "4.8")
+    }

@@ -1,1 +1,1 @@
-"""One module a table, each with ``summarise``, and the formats that tables are written in."""
+"""From measurements to tables. Each table is a function of its name, which returns a `Sheet`."""

@@ -1,64 +1,176 @@
-"""Writing a table as CSV, Markdown, LaTeX and HTML."""
+"""Writing a table: every row as CSV, and a page for people as Markdown, LaTeX and HTML.
 
-import re
-from collections.abc import Iterable, Mapping
-from html import escape
-
-import pandas as pd
-
-from polysieve.experiments.pipeline.files import write_text
-from polysieve.experiments.tables.display import Display, display, is_miss
-from polysieve.experiments.tables.latex import as_latex
-
-_STYLE = """
-body { font: 14px system-ui, sans-serif; margin: 1.5em; }
-p { max-width: 60em; }
-table { border-collapse: collapse; font-variant-numeric: tabular-nums; }
-th { position: sticky; top: 0; background: #e8e8e8; vertical-align: bottom; }
-th, td { padding: 0.2em 0.6em; text-align: left; }
-td { white-space: nowrap; }
-tr:nth-child(even) { background: #f6f6f6; }
-strong { color: #b00020; }
+Text between dollar signs is LaTeX mathematics. The pages fit A4.
 """
 
+import re
+from collections.abc import Callable, Mapping, Sequence
+from html import escape
+from pathlib import Path
+from string import Template
+from typing import Any, NamedTuple
 
-def write_table(table: pd.DataFrame, name: str, caption: str, paths: Mapping[str, str]) -> None:
+import numpy as np
+import pandas as pd
+from latex2mathml.converter import convert
+
+from polysieve.experiments.tables.runs import INTERVAL
+
+_MISSES = ("MISSED", "FAIL")
+_MATHEMATICS = re.compile(r"\$([^$]+)\$")
+_SIGNS = "β beta γ gamma δ delta ε epsilon ζ zeta η eta τ tau χ chi Δ Delta Σ Sigma ℓ ell ± pm"
+_WORDS = f"{_SIGNS} · cdot × times ≤ le ≥ ge √ surd".split()
+_LATEX = str.maketrans(
+    {sign: rf"$\{name}$" for sign, name in zip(_WORDS[::2], _WORDS[1::2], strict=True)}
+    | {sign: "\\" + sign for sign in "&%$#_{}"}
+    | {sign: f"${sign}$" for sign in "<>|"}
+    | {"−": "$-$", "^": r"\^{}", "~": r"\~{}", "\\": r"$\backslash$", '"': "''"}
+)
+# Longer text wraps.
+_COLUMN_CHARACTERS = 28
+_TEX = Template(r"""% Compiles alone. To \input it, load the packages booktabs and longtable.
+\expandafter\ifx\csname @nodocument\endcsname\relax
+  \def\polysieveend{}
+\else
+  \documentclass[a4paper]{article}
+  \usepackage[margin=15mm]{geometry}
+  \usepackage{booktabs, longtable}
+  \pagestyle{empty}
+  \def\polysieveend{\end{document}}
+  \begin{document}
+\fi
+\begingroup\footnotesize\setlength{\tabcolsep}{3pt}\renewcommand{\arraystretch}{1.35}
+\def\ragged{\rightskip=0pt plus 1fil\hyphenpenalty=10000\relax}
+\noindent\textbf{$name.} $caption\par
+$table$notes
+\endgroup
+\polysieveend
+""")
+_HTML = Template("""<!DOCTYPE html><html lang="en"><meta charset="utf-8"><title>$name</title>
+<style>
+@page { size: A4; margin: 15mm; }
+body { font: 12px/1.35 system-ui, sans-serif; max-width: 180mm; margin: 1em auto; }
+table { width: 100%; border-collapse: collapse; font-variant-numeric: tabular-nums; }
+table, thead { border-block: 1px solid; }
+th, td { padding: 0.3em 0.4em; text-align: left; }
+th { vertical-align: bottom; }
+tr { break-inside: avoid; }
+tbody tr:nth-child(even) { background: #f4f4f4; }
+math { font-size: 1.15em; }
+strong { color: #b00020; }
+</style><h1>$name</h1><p>$caption</p>
+$table$notes</html>
+""")
+
+
+class Sheet(NamedTuple):
+    rows: pd.DataFrame
+    page: pd.DataFrame
+    notes: Sequence[str] = ()
+
+
+def plain_page(table: pd.DataFrame, columns: Sequence[str] | Mapping[str, str]) -> pd.DataFrame:
+    """These columns, under the given headings, with each interval beside its mean."""
+    if not isinstance(columns, Mapping):
+        columns = {name: name.replace("_", " ").capitalize() for name in columns}
+    return pd.DataFrame({heading: _column(table, name) for name, heading in columns.items()})
+
+
+def write_sheet(sheet: Sheet, name: str, caption: str, paths: Mapping[str, str]) -> None:
     """``paths`` maps each format's suffix to its file."""
-    shown, caption = display(table), " ".join(caption.split())
+    parts = sheet.page.map(_spelled), name, " ".join(caption.split()), sheet.notes
     texts = {
         # Digits past these are rounding error, which differs between machines.
-        "csv": table.to_csv(index=False, float_format="%.10g", lineterminator="\n"),
-        "md": as_markdown(shown, name, caption),
-        "tex": as_latex(shown, caption),
-        "html": as_html(shown, name, caption),
+        "csv": sheet.rows.to_csv(index=False, float_format="%.10g", lineterminator="\n"),
+        "md": as_markdown(*parts),
+        "tex": as_latex(*parts),
+        "html": as_html(*parts),
     }
     for suffix, path in paths.items():
-        write_text(path, texts[suffix])
+        Path(path).write_text(texts[suffix], encoding="utf-8", newline="\n")
 
 
-def as_markdown(shown: Display, name: str, caption: str) -> str:
-    def plain(text: str) -> str:
-        return re.sub(r"[\\|*~`]|<(?=\w)", r"\\\g<0>", text)
-
-    def line(cells: Iterable[str]) -> str:
-        return f"| {' | '.join(f'**{c}**' if is_miss(c) else plain(c) for c in cells)} |"
-
-    rule = "|" + "---|" * len(shown.header)
-    body = "\n".join([line(shown.header), rule, *map(line, shown.rows)])
-    return "\n\n".join([f"# {name}", plain(caption), body, *map(plain, shown.notes)]) + "\n"
+def as_markdown(page: pd.DataFrame, name: str, caption: str, notes: Sequence[str] = ()) -> str:
+    marked = _marker(
+        lambda text: re.sub(r"[\\|*~`$]|<(?=\w)", r"\\\g<0>", text), "${}$".format, "**{}**"
+    )
+    lines = [f"| {' | '.join(map(marked, row))} |" for row in [page.columns, *page.to_numpy()]]
+    lines.insert(1, "|" + "---|" * page.shape[1])
+    return "\n\n".join([f"# {name}", marked(caption), "\n".join(lines), *map(marked, notes)]) + "\n"
 
 
-def as_html(shown: Display, name: str, caption: str) -> str:
-    def line(cells: Iterable[str], tag: str) -> str:
-        marked = (f"<strong>{cell}</strong>" if is_miss(cell) else escape(cell) for cell in cells)
-        return f"<tr>{''.join(f'<{tag}>{cell}</{tag}>' for cell in marked)}</tr>"
+def as_html(page: pd.DataFrame, name: str, caption: str, notes: Sequence[str] = ()) -> str:
+    marked = _marker(escape, convert, "<strong>{}</strong>")
+    table = page.style.hide().format(marked).format_index(marked, axis="columns").set_uuid("")
+    paragraphs = "".join(f"<p>{marked(note)}</p>\n" for note in notes)
+    html = table.to_html(exclude_styles=True)
+    return _HTML.substitute(name=name, caption=marked(caption), table=html, notes=paragraphs)
 
-    parts = [
-        f'<!DOCTYPE html><html lang="en"><meta charset="utf-8"><title>{name}</title>',
-        f"<style>{_STYLE}</style><h1>{name}</h1><p>{escape(caption)}</p><table>",
-        line(shown.header, "th"),
-        *(line(row, "td") for row in shown.rows),
-        "</table>",
-        *(f"<p>{escape(note)}</p>" for note in shown.notes),
+
+def as_latex(page: pd.DataFrame, name: str, caption: str, notes: Sequence[str] = ()) -> str:
+    marked = _marker(lambda text: text.translate(_LATEX), "${}$".format, r"\textbf{{{}}}")
+
+    def cell(text: str) -> str:
+        return r"\ragged " + marked(text)
+
+    # Fixed widths line the header up in a single pass of LaTeX.
+    widths = np.array([_width(heading, page[heading]) for heading in page])
+    shares = np.floor(1000 * widths / widths.sum()) / 1000
+    table = (
+        page.style.hide()
+        .format(cell)
+        .format_index(cell, axis="columns")
+        .to_latex(
+            column_format="".join(rf"p{{\dimexpr {share}\linewidth-6pt}}" for share in shares),
+            environment="longtable",
+            hrules=True,
+        )
+    )
+    paragraphs = "".join(rf"\noindent {marked(note)}\par\smallskip" + "\n" for note in notes)
+    return _TEX.substitute(
+        name=marked(name), caption=marked(caption), table=table, notes=paragraphs
+    )
+
+
+def _marker(
+    text: Callable[[str], str], mathematics: Callable[[str], str], miss: str
+) -> Callable[[str], str]:
+    """Joins a format's ways to write plain text, a formula and a missed bound."""
+
+    def marked(cell: str) -> str:
+        pieces = enumerate(_MATHEMATICS.split(cell))
+        whole = "".join(mathematics(piece) if odd % 2 else text(piece) for odd, piece in pieces)
+        return miss.format(whole) if cell in _MISSES else whole
+
+    return marked
+
+
+def _width(heading: str, cells: pd.Series) -> float:
+    """In characters, with the space between columns. Headings wrap at every word."""
+
+    def seen(text: str) -> str:
+        """A formula cannot wrap, and prints narrower than its source."""
+        return _MATHEMATICS.sub(
+            lambda m: "x" * len(re.sub(r"\\[a-z]+(?={)|(?<=\\.)[a-z]+|[\\{}^_ ]", "", m[1])), text
+        )
+
+    texts = [seen(cell) for cell in cells]
+    word = max(len(word) for text in [seen(heading), *texts] for word in [*text.split(), ""])
+    return 2.5 + max(1.1 * word, min(max(map(len, texts), default=0), _COLUMN_CHARACTERS))
+
+
+def _column(table: pd.DataFrame, name: str) -> list[str]:
+    if name + INTERVAL not in table:
+        return [_spelled(value, "{:.4g}") for value in table[name]]
+    return [
+        _spelled(mean) + (f" ± {_spelled(half_width)}" if half_width >= 0.0005 else "")
+        for mean, half_width in zip(table[name], table[name + INTERVAL], strict=True)
     ]
-    return "\n".join(parts) + "</html>\n"
+
+
+def _spelled(value: Any, number: str = "{:z.3f}") -> str:
+    if pd.isna(value):
+        return ""
+    if isinstance(value, float):
+        return (number if abs(value) < 1000 else "{:.4g}").format(value)
+    return str(value)

@@ -3,51 +3,99 @@
 import numpy as np
 import pandas as pd
 
-from polysieve.experiments.tables.averages import average
+from polysieve.experiments.tables.formats import Sheet, plain_page
+from polysieve.experiments.tables.runs import SECONDS, average
 from polysieve.simulation.adversaries import LABEL_ONLY
 
-CHANGED, FLIPPED, CLEAN = "rows added or changed", "label flips alone", "clean file"
+CHANGED, ADAPTIVE, FLIPPED = "rows added or changed", "adaptive attack", "label flips alone"
+HARMLESS, CLEAN = "harmless difference", "clean file"
+KINDS = [CHANGED, ADAPTIVE, FLIPPED, HARMLESS, CLEAN]
 KEYS = ["view", "group", "learner", "defence"]
-# Neither is a rival: one is ours, and the other knows the answer.
-_NOT_PEERS = ["ours", "oracle"]
+_PAGE = {
+    "Attacks": (CHANGED, "excess_error"),
+    "Worst attack": (CHANGED, "worst_excess_error"),
+    "Own adaptive attack": (ADAPTIVE, "excess_error"),
+    "Label flips": (FLIPPED, "excess_error"),
+    "Harmless difference": (HARMLESS, "excess_error"),
+    "Rows lost: attacks": (CHANGED, "clean_lost"),
+    "Rows lost: harmless": (HARMLESS, "clean_lost"),
+    "Rows lost: clean file": (CLEAN, "clean_lost"),
+}
 
 
-def summarise(frame: pd.DataFrame) -> pd.DataFrame:
-    runs = _views(frame)
-    measures = ["error", "excess_error", "poison_caught", "clean_lost"]
-    table = average(runs, KEYS, measures, count="runs")
+def peers(frame: pd.DataFrame) -> Sheet:
+    runs = _views(compared(frame))
+    table = average(runs, KEYS, ["error", "excess_error", "poison_caught", "clean_lost"], "runs")
     # A cell is one attack on one source of data. The worst is taken over cells, not over seeds.
     cells = runs.groupby([*KEYS, "data", "attack"])[["excess_error", "over_none"]].mean()
-    worst = cells.groupby(KEYS).max().add_prefix("worst_")
-    table = table.join(worst, on=KEYS)
-    rivals = table["excess_error"].where(~table["defence"].isin(_NOT_PEERS))
+    table = table.join(cells.groupby(KEYS).max().add_prefix("worst_"), on=KEYS)
+    # Neither is a rival: one is ours, and the other knows the answer.
+    rivals = table["excess_error"].mask(table["defence"].str.match("ours|oracle$"))
     best = rivals.groupby([table[key] for key in KEYS[:3]]).transform("min")
-    return table.assign(ratio_to_best_peer=table["excess_error"] / best.where(best > 0))
+    table["ratio_to_best_peer"] = table["excess_error"] / best.where(best > 0)
+    chosen = runs.groupby(KEYS)["settings"].agg(lambda used: "; ".join(sorted(set(used) - {""})))
+    return Sheet(table.join(chosen, on=KEYS), _summary_page(table))
 
 
-def timings(frame: pd.DataFrame) -> pd.DataFrame:
-    runs = _views(frame).query("view != 'attack' and defence != 'oracle'")
-    return average(runs, KEYS, ["excess_error", "filter_seconds", "regress_seconds"], count="runs")
+def peers_timings(frame: pd.DataFrame) -> Sheet:
+    runs = _views(compared(frame)).query("view != 'attack' and defence != 'oracle'")
+    table = average(runs, KEYS, ["excess_error", *SECONDS], count="runs")
+    shown = table.query("view == 'summary' and group == group.iloc[0]", engine="python")
+    return Sheet(table, plain_page(shown, ["group", "learner", "defence", "runs", *SECONDS]))
 
 
-def _views(frame: pd.DataFrame) -> pd.DataFrame:
-    """Each run under its kind of attack, under its attack, and (flips aside) under its data."""
-    flips = frame["adversary"].str.split("(").str[0].isin(LABEL_ONLY) & (frame["Q"] == 1)
-    kind = np.select([frame["adversary"] == "none", flips], [CLEAN, FLIPPED], CHANGED)
+def compared(frame: pd.DataFrame) -> pd.DataFrame:
+    """Each defence's runs at its best settings, against the oracle and against no defence."""
+    same_fit = [frame[key] for key in ("scenario", "case", "learner")]
+
+    def error_of(method: str) -> pd.Series:
+        return frame["error"].where(frame["method"] == method).groupby(same_fit).transform("max")
+
+    adversary = frame["adversary"].str.split("(").str[0]
+    flips = adversary.isin(LABEL_ONLY) & (frame["Q"] == 1)
+    tests = [adversary == "adaptive", flips, frame["harmless"], adversary == "none"]
     eta = frame["eta"].map(lambda eta: f", eta={eta:g}" if eta else "")
     ratio = frame["Q"].map(lambda Q: f", Q={Q:g}" if Q > 1 else "")
-    marginal = (", " + frame["marginal"]).where(frame["marginal"] != "real", "")
-    undefended = frame["error"].where(frame["defence"] == "none")
-    same_fit = [frame[key] for key in ("scenario", "case", "learner")]
     runs = frame.assign(
-        kind=pd.Categorical(kind, [CHANGED, FLIPPED, CLEAN]),
+        defence=frame["method"],
+        settings=frame["settings"].fillna(""),
+        kind=pd.Categorical(np.select(tests, KINDS[1:], CHANGED), KINDS),
         attack=frame["adversary"] + eta + ratio,
-        data=frame["concept"] + marginal,
-        over_none=frame["error"] - undefended.groupby(same_fit).transform("max"),
-    ).sort_values(["kind", "learner"], kind="stable")
+        data=frame["concept"] + (", " + frame["marginal"]).where(frame["marginal"] != "real", ""),
+        poison_caught=frame["bad_removed"],
+        excess_error=frame["error"] - error_of("oracle"),
+        over_none=frame["error"] - error_of("none"),
+    )
+    if "against" in runs:
+        own = runs["against"].isna() | (runs["against"] == runs["defence"])
+        runs = runs[own | (runs["defence"] == "oracle")]
+    # Chosen for each attack with hindsight, by test error, which favours those that have a choice.
+    choice = ["attack", "learner", "defence"]
+    means = runs.groupby([*choice, "settings"], sort=False)["error"].mean()
+    best = means.groupby(choice).idxmin()
+    return runs[runs.set_index([*choice, "settings"]).index.isin(list(best))]
+
+
+def _views(runs: pd.DataFrame) -> pd.DataFrame:
+    """Each run under its kind of attack, under its attack, and (if it changes rows) its data."""
+    runs = runs.sort_values(["kind", "learner"], kind="stable")
     views = [
         runs.assign(view="summary", group=runs["kind"].astype(str)),
         runs.assign(view="attack", group=runs["attack"]),
         runs.assign(view="data", group=runs["data"])[runs["kind"] == CHANGED],
     ]
     return pd.concat(views, ignore_index=True)
+
+
+def _summary_page(table: pd.DataFrame) -> pd.DataFrame:
+    summary = table.query("view == 'summary' and defence != 'oracle'")
+    summary = summary.set_index(["learner", "defence"])
+    page = pd.DataFrame(index=summary.index.unique())
+    for heading, (kind, column) in _PAGE.items():
+        if len(shares := summary.loc[summary["group"] == kind, column]):
+            page[heading] = (100 * shares).map("{:z.1f}".format)
+    page = page.reset_index(names=["Learner", "Defence"])
+    return page.assign(
+        Learner=page["Learner"].mask(page["Learner"].duplicated(), ""),
+        Defence=page["Defence"].str.replace("_", " "),
+    )

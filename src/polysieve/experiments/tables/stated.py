@@ -5,12 +5,14 @@ import pandas as pd
 from polysieve.theory.stated_bounds import stated_bounds
 
 STATED = ["stated_run_time", "other_stated_bounds"]
+OURS = "this paper"
+MARGINALS = {"gaussian": r"$\mathcal{N}_d$", "cube": r"$\mathrm{Unif}_d$"}
 # A concept that is not listed here is a class of its own.
 _CLASSES = {
     "halfspace": "intersection",
     "halfspace_function": "function_of_halfspaces",
     **dict.fromkeys(("majority", "tribes", "monotone_dnf"), "monotone"),
-    **dict.fromkeys(("ball", "ellipsoid", "polytope"), "convex"),
+    **dict.fromkeys(("ball", "ellipsoid", "polytope", "slab"), "convex"),
 }
 
 
@@ -31,11 +33,29 @@ def with_stated(frame: pd.DataFrame, table: str) -> pd.DataFrame:
     return merged.fillna(dict.fromkeys(STATED, ""))
 
 
+def papers_rows(table: str) -> pd.DataFrame:
+    """The rows of the paper's table, in its order, with their cells as it prints them.
+
+    A result of the paper for two marginals gets two rows, since we measure each.
+    """
+    bounds = stated_bounds().query("table == @table")
+    cells = bounds.assign(
+        title=bounds["description"].str[0].str.upper() + bounds["description"].str[1:],
+        law=bounds["marginal"].map(MARGINALS),
+        time="$" + bounds["run_time"] + "$",
+        cited=bounds["source"].str.removeprefix("prior work "),
+    )
+    prior = cells["source"] != OURS
+    same = ["concept_class", "noise", "run_time"]
+    cells.loc[prior, "law"] = cells[prior].groupby(same)["law"].transform(" or ".join)
+    return cells[~(prior & cells.duplicated(same))]
+
+
 def _brief(bound: pd.Series) -> str:
     kind = " (lower bound)" if bound["kind"] == "lower" else ""
-    source = "" if bound["source"] == "this paper" else f", {bound['source']}"
-    return f"{bound['run_time']}{kind}{source}"
+    source = "" if bound["source"] == OURS else f", {bound['source']}"
+    return f"${bound['run_time']}${kind}{source}"
 
 
 def _cited(bound: pd.Series) -> str:
-    return f"error {bound['error']} in time {_brief(bound)}"
+    return f"error ${bound['error']}$ in time {_brief(bound)}"

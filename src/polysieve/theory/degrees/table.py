@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from polysieve.theory.degrees.concepts import build_concept
+from polysieve.theory.degrees.concepts import Approximand, build_concept
 
 QUANTITIES = ("l2_squared_error", "l1_error", "sandwich_gap")
 _KEYS = ("concept", "marginal", "dimension")
@@ -19,7 +19,8 @@ def degrees_table(rows: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
     return pd.DataFrame(records, columns=["quantity", *_KEYS, "degree", "value"])
 
 
-def _measure(entry: Mapping[str, Any]) -> Iterator[tuple[Any, ...]]:
+def checked_concept(entry: Mapping[str, Any]) -> Approximand:
+    """An entry's concept, if all that the entry asks of it can be computed."""
     if not set(_KEYS) < set(entry) <= {*_KEYS, *QUANTITIES}:
         raise ValueError(
             f"a degrees entry needs {', '.join(_KEYS)} and one or more of "
@@ -33,5 +34,12 @@ def _measure(entry: Mapping[str, Any]) -> Iterator[tuple[Any, ...]]:
                 raise ValueError(f"there is no exact method for the {quantity} of {name}; omit it")
             if not isinstance(degree, int) or degree < 0:
                 raise ValueError(f"degrees of {name} must be whole and at least 0, not {degree}")
+    return concept
+
+
+def _measure(entry: Mapping[str, Any]) -> Iterator[tuple[Any, ...]]:
+    concept = checked_concept(entry)
+    for quantity in QUANTITIES:
+        for degree in entry.get(quantity, ()):
             value = round(getattr(concept, quantity)(degree), _DECIMALS)
-            yield quantity, name, marginal, dimension, degree, max(0.0, value)
+            yield quantity, *(entry[key] for key in _KEYS), degree, max(0.0, value)

@@ -1,1 +1,0 @@
-"""The later stages for the peers table: every defence in front of the same learners."""

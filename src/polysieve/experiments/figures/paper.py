@@ -1,0 +1,97 @@
+"""The figures of Tables 1 to 4 and of testable learning. Each shows the worst attack."""
+
+import pandas as pd
+import seaborn as sns
+from matplotlib.figure import Figure
+
+from polysieve.experiments.figures.style import (
+    MARKS,
+    finish,
+    mark_values,
+    panels,
+    problem_titles,
+    worst_curves,
+)
+from polysieve.experiments.tables.paper import less_forced_error
+
+_METHODS = ["error_unfiltered", "error_norm_clip", "error"]
+
+
+def overview(figure: Figure, table: pd.DataFrame) -> None:
+    table = less_forced_error(table)
+    names = {name: MARKS[name]["label"] for name in _METHODS}
+    palette = {MARKS[name]["label"]: MARKS[name]["color"] for name in _METHODS}
+    for axes, rows in panels(
+        figure, table, table["concept"] + ", " + table["marginal"], 4, (2.5, 2.6)
+    ):
+        worst = rows.groupby("model", sort=False)[[*_METHODS, "bound"]].max().reset_index()
+        long = worst.rename(columns=names).melt("model", list(palette), "method", "test error")
+        sns.barplot(long, x="model", y="test error", hue="method", palette=palette, ax=axes)
+        axes.hlines(
+            worst["bound"], worst.index - 0.45, worst.index + 0.45, "black", ":", label="bound"
+        )
+        axes.set(xlabel="", ylim=(0, None))
+    finish(figure, "Worst attack at rate 0.1, or at Q = 2 with Q·opt_total taken off the error")
+
+
+def bounded(figure: Figure, table: pd.DataFrame) -> None:
+    titles = problem_titles(table) + _noise(table)
+    _errors(figure, table, titles, "eta", xlabel="η", ylabel="test error")
+    finish(
+        figure, "Bounded contamination: the worst attack, against 2η + opt + ε with ε as measured"
+    )
+
+
+def heavy(figure: Figure, table: pd.DataFrame) -> None:
+    table = less_forced_error(
+        table[table["model"] != "hybrid"] if (table["eta"] == 0).any() else table
+    )
+    titles = problem_titles(table) + _noise(table)
+    _errors(figure, table, titles, "Q", xlabel="Q", ylabel="error − Q·opt_total")
+    finish(figure, "Heavy contamination: the worst attack, against ε as measured")
+
+
+def label_noise(figure: Figure, table: pd.DataFrame) -> None:
+    _errors(
+        figure, table, problem_titles(table), "noise_rate", xlabel="noise rate", ylabel="test error"
+    )
+    finish(figure, "Label noise: L1 regression under the worst noise, against opt + ε")
+
+
+def testable(figure: Figure, table: pd.DataFrame) -> None:
+    """Acceptance above, and below it the error beyond opt + ε, which soundness holds to τ."""
+    titles = table["marginal"] + ", τ = " + table["tau"].astype(str)
+    groups = table.groupby(titles, sort=False)
+    figure.set_size_inches(max(7, 1.9 * len(groups)), 4.8)
+    grid = figure.subplots(2, len(groups), squeeze=False, sharex="col", sharey="row")
+    names = ["excess_unfiltered", "excess_norm_clip", "excess_on_acceptance"]
+    for (above, below), (title, rows) in zip(grid.T, groups, strict=True):
+        tau, rates = rows["tau"].iloc[0], rows.groupby("distance")["acceptance_rate"]
+        above.fill_between(
+            rates.min().index, rates.min(), rates.max(), alpha=0.2, label="range over shifts"
+        )
+        above.plot(rates.mean(), **MARKS["error"])
+        above.axvline(tau, color="black", linestyle=":", label="τ")
+        above.set(title=title, ylim=(-0.05, 1.05))
+        excess = rows[["distance", *names]].set_axis(["distance", *_METHODS], axis=1)
+        worst_curves(below, excess, "distance", _METHODS)
+        below.axhline(tau, color="black", linestyle=":")
+        below.set(xlabel="distance")
+        mark_values(below, rows["distance"])
+    grid[0, 0].set(ylabel="share of inputs accepted")
+    grid[1, 0].set(ylabel="worst error − opt − ε")
+    finish(
+        figure, "The tester must accept up to distance τ, and err at most opt + ε + τ if it accepts"
+    )
+
+
+def _errors(figure: Figure, table: pd.DataFrame, titles: pd.Series, x: str, **labels: str) -> None:
+    columns = [name for name in (*_METHODS, "bound") if name in table]
+    for axes, rows in panels(figure, table, titles):
+        worst_curves(axes, rows, x, columns)
+        axes.set(ylim=(-0.02, max(0.55, axes.get_ylim()[1])), **labels)
+
+
+def _noise(table: pd.DataFrame) -> pd.Series:
+    noise = ", noise " + table["noise_rate"].astype(str)
+    return noise.where(table["noise_rate"] > 0, "")

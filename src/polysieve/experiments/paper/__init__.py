@@ -1,1 +1,0 @@
-"""The later stages for the paper's tables: Algorithm 1, L1 regression and their measurement."""

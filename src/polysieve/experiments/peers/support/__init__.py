@@ -1,1 +1,0 @@
-"""Parts that several peers share."""

@@ -1,1 +1,0 @@
-"""The stages that make data: generate, contaminate, adapt and reference."""

@@ -1,0 +1,1 @@
+"""What the rules between the configuration and the measurements do to each sample or case."""

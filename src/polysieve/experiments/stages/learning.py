@@ -1,0 +1,48 @@
+"""Training a learner on some of a case's rows, and recording what it predicts."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from polysieve.experiments.pipeline.archive import Record
+from polysieve.experiments.pipeline.jobs import timed
+from polysieve.experiments.pipeline.keys import Entry
+
+Predictor = Callable[[Any], np.ndarray]
+Fit = tuple[np.ndarray, Entry]
+
+
+def train(learner: Entry, case: Record, weight: np.ndarray) -> tuple[Predictor, Entry]:
+    """A model of the rows of positive weight, and a description of the fit."""
+    X, y, X_ref, kept = case["X"], case["y"], case["X_ref"], weight > 0
+    if len(np.unique(y[kept])) < 2:
+        # With one class or no row left, the best guess is a constant.
+        labels, counts = np.unique(y[kept] if kept.any() else y, return_counts=True)
+        return partial(_constant, labels[counts.argmax()]), learner | {"regress_seconds": 0}
+    if learner["learner"] == "l1":
+        from polysieve.learners.paper import LabelNoiseLearner
+
+        model = LabelNoiseLearner(degree=learner["degree"])
+        seconds = timed(model.fit, X[kept], y[kept], X_ref)[1]
+        features = model.hypothesis_.basis.size  # type: ignore[union-attr]
+        return model.predict, learner | {"features": features, "regress_seconds": seconds}
+    from polysieve.experiments.peers.learners import fit_learner
+
+    predict, seconds = timed(fit_learner, learner["learner"], X, y, weight, X_ref)
+    return predict, learner | {"regress_seconds": seconds}
+
+
+def apply(predict: Predictor, about: Entry, case: Record, X_test: Any) -> Fit:
+    """Predictions for the test rows, and the error on the whole input, poison included."""
+    return predict(X_test), about | {"input_error": np.mean(predict(case["X"]) != case["y"])}
+
+
+def fit_record(fits: Iterable[Fit]) -> Record:
+    predictions, about = zip(*fits, strict=True)
+    return {"predictions": np.array(predictions), "fits": list(about)}
+
+
+def _constant(label: Any, X: Any) -> np.ndarray:
+    return np.full(len(X), label)

@@ -1,1 +1,0 @@
-"""The stages for a user's own files."""

@@ -1,0 +1,29 @@
+"""Run one defence on each case. Each defence is a module of polysieve/experiments/peers/."""
+
+from polysieve.experiments.peers.defences import defend, load_defence
+from polysieve.experiments.pipeline.jobs import logged, timed, write_each
+from polysieve.experiments.pipeline.keys import label
+from polysieve.experiments.stages.cases import Cases
+from polysieve.simulation.streams import stream
+
+cases = Cases(snakemake.input.input, snakemake.input.reference, snakemake.input.labels)
+name, variants = snakemake.params.method["defence"], snakemake.params.method["variants"]
+master_seed, scenario = snakemake.params.seed, snakemake.wildcards.scenario
+
+
+def defend_case(key):
+    load_defence(name)  # The import is no part of its time.
+    case, weights, runs = cases[key], [], []
+    seed = int(stream(master_seed, scenario, key, "defence").integers(2**31))
+    told = case["budget"] | {"seed": seed, "y_ref": case.get("y_ref")}
+    for settings in variants:
+        weight, seconds = timed(
+            defend, name, case["X"], case["y"], case["X_ref"], **told, **settings
+        )
+        weights.append(weight)
+        runs.append({"settings": label(settings), "filter_seconds": seconds})
+    return {"kept": {"weight": tuple(weights), "runs": runs}}
+
+
+with logged(snakemake.log[0]):
+    write_each(defend_case, cases, snakemake.output, snakemake.threads)
