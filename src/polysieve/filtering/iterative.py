@@ -1,6 +1,7 @@
 """Algorithm 1, iterative polynomial filtering, with the paper's constants."""
 
 import warnings
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
@@ -13,7 +14,7 @@ from polysieve.filtering.exact import decide_exactly
 from polysieve.filtering.literal import decide_literally
 from polysieve.filtering.parameters import HYPERCONTRACTIVITY, FilterParameters
 from polysieve.filtering.reference import Reference
-from polysieve.filtering.witness import decide
+from polysieve.filtering.witness import Decision, decide
 from polysieve.polynomials.basis import Basis, fit_basis
 from polysieve.polynomials.design import Design
 from polysieve.polynomials.samples import as_sample
@@ -57,7 +58,6 @@ class FilterRun:
         return self.status == "certified"
 
 
-@block_threads()
 def iterative_filter(
     X: ArrayLike,
     X_ref: ArrayLike,
@@ -92,7 +92,22 @@ def iterative_filter(
     check_rule(rule)
 
     basis = fit_basis(X_ref, degree, X=X)
-    reference, design = Reference(basis, X_ref), Design(basis, X)
+    with block_threads(len(X_ref) * basis.size):
+        run = _run(Design(basis, X), Reference(basis, X_ref), m, parameters, solvers[solver], rule)
+    if run.certificate is None:
+        warnings.warn("the filter stopped without a certificate", RuntimeWarning, stacklevel=2)
+    return run
+
+
+def _run(
+    design: Design,
+    reference: Reference,
+    m: float,
+    parameters: FilterParameters,
+    solve: Callable[[Reference, np.ndarray], Decision],
+    rule: str,
+) -> FilterRun:
+    basis = reference.basis
     # Line 3 costs a cone program a row, so it is applied to the polynomials that matter: here each
     # row's worst p with E_ref p² ≤ γ², which lies in P, and below each witness.
     reach = parameters.B / parameters.gamma
@@ -100,7 +115,7 @@ def iterative_filter(
 
     keep, rounds, certificate = ~unbounded, list[Iteration](), None
     while True:
-        decision = solvers[solver](reference, design.moments(keep / m))
+        decision = solve(reference, design.moments(keep / m))
         if decision.weights is not None:
             certificate = Certificate(basis, m, decision.weights)
         if decision.witness is None:
@@ -112,7 +127,7 @@ def iterative_filter(
             unbounded |= too_large
             keep, rounds = ~unbounded, []
             continue
-        cut = find_cut(score[keep], reference_score, m, R, parameters.delta, rule)
+        cut = find_cut(score[keep], reference_score, m, parameters.R, parameters.delta, rule)
         if cut is None:
             break
         removed = np.flatnonzero(keep & (score > cut.threshold))
@@ -121,7 +136,4 @@ def iterative_filter(
         rounds.append(
             Iteration(coef, value, cut.threshold, len(removed), cut.reference_tail, removed)
         )
-
-    if certificate is None:
-        warnings.warn("the filter stopped without a certificate", RuntimeWarning, stacklevel=2)
     return FilterRun(keep, unbounded, rounds, certificate, basis, parameters)

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
+from math import ceil
 
 import numpy as np
 from scipy.sparse.linalg import LinearOperator
@@ -13,7 +14,9 @@ STORED_ENTRIES = 2**25
 
 def row_slices(rows: int, width: int) -> Iterator[slice]:
     """Blocks that stay in cache, yet are tall enough to keep a matrix product efficient."""
-    step = max(2**18 // max(width, 1), 1024)
+    count = ceil(rows / max(2**18 // max(width, 1), 1024))
+    # An even number of equal blocks keeps two threads equally busy.
+    step = ceil(rows / (count + count % 2)) if count > 1 else max(rows, 1)
     return (slice(start, start + step) for start in range(0, rows, step))
 
 
@@ -34,9 +37,6 @@ class Rows(ABC):
     @abstractmethod
     def moments(self, weight: np.ndarray) -> np.ndarray:
         """weight @ A."""
-
-    def blocks(self) -> Iterator[tuple[slice, np.ndarray]]:
-        return ((part, self.take(part)) for part in row_slices(self.rows, self.size))
 
     def map_blocks(self, work: Callable[[slice, np.ndarray], Result]) -> Iterator[Result]:
         """The work's result on each block's place and rows, in order."""

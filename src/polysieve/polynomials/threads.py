@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from functools import cache
+from math import inf
 from threading import Lock
 from typing import TypeVar
 
@@ -17,20 +18,28 @@ from threadpoolctl import ThreadpoolController
 Block = TypeVar("Block")
 Result = TypeVar("Result")
 
+# On a smaller matrix, waking the threads costs more than they save.
+_LEAST_ENTRIES = 2**22
+
 _pool: ContextVar[ThreadPoolExecutor | None] = ContextVar("pool", default=None)
 # The BLAS thread count belongs to the whole process, so one caller at a time may change it.
 _borrowed = Lock()
 
 
 @contextmanager
-def block_threads() -> Iterator[None]:
-    """Inside, BLAS runs on one thread and `map_blocks` has the threads that it gave up."""
+def block_threads(entries: float = inf) -> Iterator[None]:
+    """Inside, BLAS runs on one thread and `map_blocks` has the threads that it gave up.
+
+    `entries` is the size of the matrix to be worked on, if known.
+    """
     with ExitStack() as stack:
         threads = max((library.num_threads for library in _blas().lib_controllers), default=1)
         if threads > 1 and _borrowed.acquire(blocking=False):
             stack.callback(_borrowed.release)
             stack.enter_context(_blas().limit(limits=1))
-            stack.callback(_pool.reset, _pool.set(stack.enter_context(ThreadPoolExecutor(threads))))
+            if entries >= _LEAST_ENTRIES:
+                pool = stack.enter_context(ThreadPoolExecutor(threads))
+                stack.callback(_pool.reset, _pool.set(pool))
         yield
 
 

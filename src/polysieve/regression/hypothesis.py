@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from polysieve.polynomials.basis import Basis, check_size
 from polysieve.polynomials.design import Design
 from polysieve.polynomials.samples import as_sample, as_vector, as_weight
+from polysieve.polynomials.threads import block_threads
 from polysieve.regression.l1 import l1_regression
 from polysieve.regression.threshold import optimal_threshold
 
@@ -36,6 +37,8 @@ def fit_polynomial_threshold(
     y, weight = as_vector(y, "y", len(X)), as_weight(sample_weight, len(X))
     if not (used := weight > 0).all():
         X, y, weight = X[used], y[used], weight[used]
-    design = Design(basis, X)
-    coef = l1_regression(design, y, weight).coef
-    return PolynomialThreshold(basis, coef, optimal_threshold(design.values(coef), y, weight))
+    with block_threads(len(X) * basis.size):
+        design = Design(basis, X)
+        coef = l1_regression(design, y, weight).coef
+        score = design.values(coef)
+    return PolynomialThreshold(basis, coef, optimal_threshold(score, y, weight))

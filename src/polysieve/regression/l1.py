@@ -30,7 +30,6 @@ class L1Fit:
     dual: np.ndarray
 
 
-@block_threads()
 def l1_regression(
     A: ArrayLike | Rows,
     y: ArrayLike,
@@ -48,7 +47,18 @@ def l1_regression(
         rows, y = ScaledRows(rows, weight), y * weight
     if not (y.any() and rows.size):
         return L1Fit(np.zeros(rows.size), float(np.abs(y).sum()), 0.0, 0, np.sign(y))
+    with block_threads(rows.rows * rows.size):
+        fit = _fit_any_targets(rows, y, tolerance)
+    if not fit.gap <= max(1e-6, 10 * tolerance) * fit.objective + 1e3 * _ROUNDING * np.abs(y).sum():
+        message = (
+            f"L1 regression stopped at a gap of {fit.gap:.3g} on an objective of "
+            f"{fit.objective:.6g}: A is too ill-conditioned"
+        )
+        warnings.warn(message, RuntimeWarning, stacklevel=2)
+    return fit
 
+
+def _fit_any_targets(rows: Rows, y: np.ndarray, tolerance: float) -> L1Fit:
     matrix, size = Conditioned(rows), np.abs(y)
     # Only the side of a far target matters. Pulling it in keeps it from using up the tolerance.
     cap, iterations = _FAR * np.median(size[size > 0]), 0
@@ -64,9 +74,6 @@ def l1_regression(
     residual = y - fitted
     objective = float(np.abs(residual).sum())
     gap = max(objective - float(residual @ dual), 0.0)
-    if not gap <= max(1e-6, 10 * tolerance) * objective + 1e3 * _ROUNDING * size.sum():
-        message = f"L1 regression stopped at a gap of {gap:.3g} on an objective of {objective:.6g}"
-        warnings.warn(f"{message}: A is too ill-conditioned", RuntimeWarning, stacklevel=2)
     return L1Fit(coef, objective, gap, iterations, dual)
 
 
