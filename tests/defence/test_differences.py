@@ -146,6 +146,14 @@ def test_poison_is_not_taken_for_a_slip(poison, rows):
     assert all(a is b for a, b in zip(reconcile(*arguments), arguments, strict=False))
 
 
+def test_a_column_that_is_filled_less_often_has_neither_other_units_nor_steps():
+    reference = people(1).assign(gain=lambda t: (t.height / 100).round(2) * some(0.4))
+    rounder = people(0).assign(gain=1.5 * (np.arange(ROWS) == 7))
+    smaller = people(0).assign(gain=lambda t: (t.height / 220).round(2) * some(0.25))
+    for table in rounder, smaller:
+        assert not {"units", "rounding"} & {cause for _, cause in causes(*typed(table, reference))}
+
+
 def test_slips_are_undone_in_a_poisoned_file_and_the_poison_stays():
     flood = people(2).assign(height=lambda t: (t.height / 9 + 160).round(3), gain=1e300)
     table = pd.concat([people(0), flood], ignore_index=True)

@@ -42,7 +42,7 @@ def _level_shifts(pair: Pair, values: list[Any]) -> Iterator[tuple[str, str]]:
 
     if _gaps_differ(pair, first[0], second[0]):
         yield "gaps", f"{sentence([0])}."
-    differing = np.flatnonzero(pair.differ(first, second)[1:]) + 1
+    differing = (np.flatnonzero(pair.differ(first, second)[1:]) + 1).tolist()
     codes = sorted(differing, key=lambda k: (-abs(first[k] - second[k]), spell(values[k])))
     new = [code for code in codes if second[code] < TRACE * first[code]]
     gone = [code for code in codes if first[code] < TRACE * second[code]]
@@ -109,7 +109,7 @@ def _plain_shift(pair: Pair, first: np.ndarray, second: np.ndarray) -> str:
         np.concatenate([part[:: max(len(part) // 200, 1)] for part in (first, second)])
     )
     below = [part.searchsorted(marks, "right") / len(part) for part in (first, second)]
-    best = deviance(below[0], len(first), below[1], len(second)).argmax()
+    best = int(deviance(below[0], len(first), below[1], len(second)).argmax())
     mark = float(marks[best])
     if np.isfinite(mark) and not mark.is_integer() and len(marks) > 100:
         spacing = marks[min(best + 1, len(marks) - 1)] - marks[max(best - 1, 0)]

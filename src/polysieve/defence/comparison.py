@@ -175,7 +175,7 @@ class Comparison:
         return cells[..., : self.inputs], cells[..., self.inputs :]
 
 
-def off_grid(values: np.ndarray, step: float) -> np.ndarray:
+def off_grid(values: np.ndarray, step: float | np.ndarray) -> np.ndarray:
     """Which values are no multiple of `step`, even allowing for single precision."""
     with np.errstate(over="ignore", invalid="ignore"):
         steps = values / step

@@ -69,7 +69,7 @@ def _slips(pair: Pair) -> tuple[list[Slip], Pair]:
     """The column's slips, in the order in which to undo them, and the column without them."""
     if pair.levels is not None:
         return ([], pair) if pair.levels.unused else find_spellings(pair, pair.levels.values)
-    slips = []
+    slips: list[Slip] = []
     for recognise in find_marker, find_units, find_rounding:
         if slip := recognise(pair):
             # Stray decimals after a change of units are the conversion's, and need no mention.

@@ -7,6 +7,7 @@ import numpy as np
 from polysieve.defence.clerical.slip import SLACK, TRACE, Mend, Slip, distance, subject
 from polysieve.defence.comparison import STEPS, Pair, off_grid
 from polysieve.defence.conditions import percent
+from polysieve.defence.two_shares import deviance
 
 
 def find_rounding(pair: Pair) -> Slip | None:
@@ -14,10 +15,14 @@ def find_rounding(pair: Pair) -> Slip | None:
     if not all(map(len, values)):
         return None
     off = np.array([off_grid(part, STEPS[:, None]).mean(axis=1) for part in values])
-    for k in np.flatnonzero(off.min(axis=0) < TRACE * off.max(axis=0)):
+    # Zeros lie on every grid, so a table that merely has more of them is not rounded.
+    counts = [max(int(np.count_nonzero(part)), 1) for part in values]
+    among = [np.minimum(off[i] * len(values[i]) / counts[i], 1) for i in (0, 1)]
+    evident = deviance(among[0], counts[0], among[1], counts[1]) > pair.threshold
+    for k in np.flatnonzero(evident & (off.min(axis=0) < TRACE * off.max(axis=0))).tolist():
         step, side = float(STEPS[k]), int(off[:, k].argmin())
         coarse, fine = np.sort(values[side]), np.sort(values[1 - side])
-        on_grid = coarse[0] < coarse[-1] and off[side, k] < TRACE * (coarse != 0).mean()
+        on_grid = coarse[0] < coarse[-1] and among[side][k] < TRACE
         if not on_grid or not pair.differ(*off[:, k]):
             continue
         mends = [partial(_rounded, step, way) for way in (np.rint, _half_up, np.floor, np.trunc)]
@@ -32,7 +37,7 @@ def find_rounding(pair: Pair) -> Slip | None:
             f"as if rounded, while {percent(off[1 - side, k])} of the {other}'s values are finer."
         )
         # Odd decimals in only some input rows are a tell-tale, which rounding would erase.
-        if side == 1 and _shows_grid(*values, off[0], k):
+        if side == 1 and _shows_grid(values[0], values[1], off[0], k):
             return Slip("rounding", text)
         return Slip("rounding", text, mend, mend)
     return None

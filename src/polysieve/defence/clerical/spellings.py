@@ -21,7 +21,7 @@ def find_spellings(pair: Pair, values: list[Any]) -> tuple[list[Slip], Pair]:
     first, second = (np.bincount(part, minlength=len(values)) / len(part) for part in pair.draws)
     sure = pair.differ(first, second)
     new, gone = (
-        sorted(np.flatnonzero(b < TRACE * a), key=lambda k: (-a[k], spell(values[k])))[
+        sorted(np.flatnonzero(b < TRACE * a).tolist(), key=lambda k: (-a[k], spell(values[k])))[
             :_MOST_SPELLINGS
         ]
         for a, b in ((first, second), (second, first))
@@ -69,7 +69,7 @@ def find_marker(pair: Pair) -> Slip | None:
     """One table has gaps and the other none, but about as often a value out of range."""
     gaps = [np.isnan(part).mean() for part in pair.draws]
     side = int(np.argmin(gaps))
-    if gaps[side] >= TRACE * gaps[1 - side] or not pair.differ(*gaps, ordered=False):
+    if gaps[side] >= TRACE * gaps[1 - side] or not pair.differ(gaps[0], gaps[1], ordered=False):
         return None
     marked, other = pair.draws[side], pair.draws[1 - side]
     outside = (marked < np.fmin.reduce(other)) | (marked > np.fmax.reduce(other))

@@ -11,7 +11,7 @@ from polysieve.defence.comparison import Pair
 
 _TENS = [10.0**power for power in range(1, 10)]
 # Days, months, hours, minutes, bytes, colour levels, miles, pounds, inches, feet, gallons, km/h.
-_FACTORS = [7, 12, 24, 60, 365, 3600, 86400, 1024, 1024**2, 255]
+_FACTORS: list[float] = [7, 12, 24, 60, 365, 3600, 86400, 1024, 1024**2, 255]
 _FACTORS += [1.609344, 2.20462, 2.54, 3.28084, 3.78541, 3.6]
 _LEAST_UNKNOWN_FACTOR = 3  # prices and counts do drift by less
 
@@ -34,8 +34,8 @@ def find_units(pair: Pair) -> Slip | None:
     if not pair.differ(shares(1)[lacking].sum(), min(usual[lacking].sum(), 1)):
         return None
     # A change of units leaves the share of zeros as it was.
-    filled = len(first) / len(pair.draws[0]) / usual.sum()
-    conversion = _conversion(pair, first, second) if 0.5 < filled < 2 else None
+    zeros = [np.mean(part[np.isfinite(part)] == 0) for part in pair.draws]
+    conversion = None if pair.differ(*zeros) else _conversion(pair, first, second)
     if conversion is None or conversion[0] not in _both_ways([*_TENS, *_FACTORS, 1.8]):
         # Poison spoils the match of shapes. A power of ten needs only to bring back every part.
         overlap = {f: np.minimum(shares(f), usual).sum() for f in [1, *_both_ways(_TENS)]}
