@@ -154,6 +154,11 @@ def test_a_column_that_is_filled_less_often_has_neither_other_units_nor_steps():
         assert not {"units", "rounding"} & {cause for _, cause in causes(*typed(table, reference))}
 
 
+def test_a_modest_shift_of_a_long_tail_is_no_change_of_units():
+    table, reference = np.random.default_rng(0).lognormal(size=(2, ROWS, 1))
+    assert causes(table / 2.54, reference, ["a"], np.arange(2 * ROWS)) == [("a", "distribution")]
+
+
 def test_slips_are_undone_in_a_poisoned_file_and_the_poison_stays():
     flood = people(2).assign(height=lambda t: (t.height / 9 + 160).round(3), gain=1e300)
     table = pd.concat([people(0), flood], ignore_index=True)

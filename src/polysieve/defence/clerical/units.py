@@ -82,7 +82,10 @@ def _conversion(pair: Pair, first: np.ndarray, second: np.ndarray) -> tuple[floa
     )
     unknown = [(float(f"{ratio:.3g}") if ratio > 1 else 1 / float(f"{1 / ratio:.3g}"), 0.0)]
     far = max(ratio, 1 / ratio) >= _LEAST_UNKNOWN_FACTOR
-    for options in tens, [*known, (1.8, 32), (1 / 1.8, -32 / 1.8)], unknown * far:
+    # Among so many other factors, one would fit any shift of a long-tailed column.
+    apart = distance(first, second) > 0.5
+    degrees = [(1.8, 32.0), (1 / 1.8, -32 / 1.8)]
+    for options in tens, (known + degrees) * apart, unknown * (apart and far):
         with np.errstate(over="ignore"):
             distances = [distance((first - shift) / f, second, SLACK) for f, shift in options]
         if distances and min(distances) <= noise + SLACK:
