@@ -15,8 +15,8 @@ from polysieve.defence.error_bound_sample import Densities, Sample
 from polysieve.defence.error_bound_trusted import contradicts, error_rate_at_most
 
 _Z_95 = 1.645
-# The likelihood-ratio statistic that sets two strata apart: about 1 in 200 by chance.
-_DISTINCT = 25.0
+# The likelihood-ratio statistic that sets two strata apart. Chance seldom passes 15.
+_DISTINCT = 20.0
 # Thinner than this share of the average, the input is absent from a stratum, not clean in it.
 _ABSENT = 0.05
 # The floor is read no lower than this far up the reference. What lies below is a gap in the input.
@@ -143,8 +143,8 @@ class _Ledger:
         self.references = counted.sum()
         self.reference = counted / self.references
         self.wrong = sample.label_mass * mistakes.wrong
-        self.wrong_density = self._by_stratum(self.wrong, densities.wrong, densities.reference)
-        self.density = self._by_stratum(self.input, densities.input, densities.reference)
+        self.wrong_density = self._density(self.wrong, densities.wrong, densities)
+        self.density = self._density(self.input, densities.input, densities)
 
         present = np.unique(self.density[self.density > _ABSENT * self.input.sum()])
         reached = np.cumsum([self.reference @ (self.density == level) for level in present])
@@ -153,16 +153,22 @@ class _Ledger:
         self.floor = self.density == (levels[0] if len(levels) else np.nan)
         self._rates: dict[bytes, float] = {}
 
-    def _by_stratum(self, mass: np.ndarray, near: np.ndarray, reference: np.ndarray) -> np.ndarray:
-        """For each row, the mass per unit of reference in its stratum.
+    def _density(self, mass: np.ndarray, near: np.ndarray, densities: Densities) -> np.ndarray:
+        """For each row, the mass per unit of reference among rows like it.
 
-        Strata are runs of the score near / reference, split only where they differ beyond chance.
+        Held-out rows that the training rows copy lie nearer to them than the reference's rows do.
+        They fall in strata of their own, and so do not pass for the reference.
         """
+        nearness = self._by_stratum(mass, densities.distance) / max(mass.sum(), 1e-9)
+        near = near * np.minimum(nearness, 1 / _ABSENT)
+        return self._by_stratum(mass, near / np.maximum(near + densities.reference, 1e-9))
+
+    def _by_stratum(self, mass: np.ndarray, score: np.ndarray) -> np.ndarray:
+        """The same in runs of the score, which are split only where they differ beyond chance."""
         from sklearn.tree import DecisionTreeClassifier
 
         is_input, clump = self.sample.is_input, self.sample.clump
         weight = mass + self.reference * self.references
-        score = (near / np.maximum(near + reference, 1e-9))[:, None]
         table_clump = 2 * clump + is_input
         draws = weight / np.maximum(np.bincount(table_clump, weight)[table_clump], 1)
         tree = DecisionTreeClassifier(
@@ -170,7 +176,7 @@ class _Ledger:
             min_impurity_decrease=_DISTINCT / (2 * log(2) * draws.sum()),
             random_state=0,
         )
-        stratum = tree.fit(score, is_input, sample_weight=weight).apply(score)
+        stratum = tree.fit(score[:, None], is_input, sample_weight=weight).apply(score[:, None])
         share = np.bincount(stratum, self.reference)
         return (np.bincount(stratum, mass) / np.maximum(share, 1e-12))[stratum]
 

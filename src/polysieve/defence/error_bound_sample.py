@@ -101,6 +101,7 @@ class Densities(NamedTuple):
     wrong: np.ndarray
     input: np.ndarray
     reference: np.ndarray
+    distance: np.ndarray  # to the nearest training row of another fold
 
 
 def local_densities(
@@ -112,8 +113,7 @@ def local_densities(
 ) -> Densities:
     """Averages over trees, each grown on half of the clumps and read on the other half.
 
-    The trees also see how near a row is to the rows `trained` on outside its fold. Held-out rows
-    that the training rows copy are nearer than the reference's, and so do not pass for it.
+    The trees must not see the distances: a neighbour's would give away a row's own table.
     """
     from sklearn import config_context
     from sklearn.tree import ExtraTreeRegressor
@@ -121,9 +121,7 @@ def local_densities(
     targets = np.column_stack(
         [wrong_mass, sample.mass * sample.is_input, sample.mass * ~sample.is_input]
     )
-    guides = np.column_stack(
-        [_polynomial_guides(sample, targets), predicted, _nearness(sample, trained)]
-    )
+    guides = np.column_stack([_polynomial_guides(sample, targets), predicted])
     # Repeated, so that wide tables do not drown them.
     Z = np.hstack([sample.Z, *[guides] * max(1, sample.Z.shape[1] // 12)], dtype=np.float32)
     total = np.zeros_like(targets)
@@ -138,7 +136,7 @@ def local_densities(
             with config_context(skip_parameter_validation=True):
                 tree.fit(np.asfortranarray(Z[grown]), targets[grown], check_input=False)
             total[~grown] += tree.predict(Z[~grown], check_input=False)
-    return Densities(*total.T)
+    return Densities(total[:, 0], total[:, 1], total[:, 2], _distances(sample, trained))
 
 
 def _polynomial_guides(sample: Sample, targets: np.ndarray) -> np.ndarray:
@@ -160,9 +158,7 @@ def _polynomial_guides(sample: Sample, targets: np.ndarray) -> np.ndarray:
     return guides
 
 
-def _nearness(sample: Sample, trained: np.ndarray) -> np.ndarray:
-    """The rank of each row's distance to the nearest training row of another fold."""
-    from scipy.stats import rankdata
+def _distances(sample: Sample, trained: np.ndarray) -> np.ndarray:
     from sklearn.metrics import pairwise_distances_argmin_min
 
     distance = np.zeros(len(sample.Z))
@@ -170,4 +166,4 @@ def _nearness(sample: Sample, trained: np.ndarray) -> np.ndarray:
         held = sample.fold == fold
         if (others := trained & ~held).any():
             distance[held] = pairwise_distances_argmin_min(sample.Z[held], sample.Z[others])[1]
-    return rankdata(distance)
+    return distance
