@@ -9,6 +9,7 @@ __version__ = "0.1.0"
 _HOMES = {
     "BoundedContaminationLearner": "learners.paper",
     "FilteredClassifier": "learners.classifier",
+    "FilteredRegressor": "learners.regressor",
     "HeavyContaminationLearner": "learners.paper",
     "PolynomialFilter": "learners.polynomial_filter",
     "TolerantTesterLearner": "learners.paper",

@@ -70,7 +70,14 @@ class TableEncoder:
         ignore = [self.ignore] if isinstance(self.ignore, str) else self.ignore
         given = dict.fromkeys(map(str, ignore), ON_REQUEST)
         given |= {} if self.id_column is None else {str(self.id_column): IDENTIFIER}
-        self.schema_, named = infer_schema(reference, given), has_names(reference)
+        self.schema_ = infer_schema(reference, given)
+        return self._fit_values(reference, has_names(reference))
+
+    def refitted(self, X: Any) -> Self:
+        """A copy with the same column types, and with X's scales and categories."""
+        return copy(self)._fit_values(self.align(X), bool(self._layout.named))
+
+    def _fit_values(self, reference: Table, named: bool) -> Self:
         reference = read_frame(_sample(reference, INSPECTED_ROWS), self.schema_, np.nan, False)
         self._layout = Layout.fit(reference, self.schema_, named)
         width = len(self._layout.source)
@@ -154,8 +161,12 @@ class TableEncoder:
             encoded[rows, -1] = np.where(rank < 0, 0, 1 + rank / len(self._rank))
         return encoded
 
-    def features(self, X: Any) -> Matrix:
-        """A model's view: every informative column, and sparse if X is wide and sparse."""
+    def features(self, X: Any, with_linear: bool = False) -> Matrix:
+        """A model's view: every informative column, and sparse if X is wide and sparse.
+
+        `with_linear` serves a numeric target, which may well be proportional to a column: it adds
+        the heavy-tailed columns on their own scale, and compresses no value near the range.
+        """
         if isinstance(self._encoding, NarrowEncoding) and len(self._encoding.kept) == 0:
             raise ValueError(
                 "No column varies in the reference, so there is nothing to learn from."
@@ -164,7 +175,11 @@ class TableEncoder:
         blocks = []
         for rows in self._blocks(table):
             raw = self._layout.read(take_rows(table, rows))
-            blocks.append(self._encoding.features(self._units.apply(raw)))
+            scaled = self._units.apply(raw)
+            if with_linear and isinstance(self._encoding, NarrowEncoding):
+                blocks.append(self._encoding.linear_features(scaled))
+            else:
+                blocks.append(self._encoding.features(scaled))
         return sparse.vstack(blocks, "csr") if sparse.issparse(blocks[0]) else np.vstack(blocks)
 
     def foreign_columns(self, X: Any) -> list[str]:

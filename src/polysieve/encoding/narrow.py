@@ -12,6 +12,8 @@ from polysieve.encoding.table import Matrix, dense
 _UNEXPLAINED = 1e-10
 # A row breaks a relation if it misses it by this many of the column's units.
 _BROKEN = 1e-2
+# A linear feature follows its column this many widths of the reference's range beyond it.
+_EXTRAPOLATION = 10
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,15 @@ class NarrowEncoding:
 
     def features(self, scaled: Matrix) -> np.ndarray:
         return self.curves.apply(dense(scaled)[:, self.kept])
+
+    def linear_features(self, scaled: Matrix) -> np.ndarray:
+        """Each column on its own scale, and then the curves of those whose curve is bent."""
+        columns, knots = dense(scaled)[:, self.kept], self.curves.knots
+        low, high = knots[:, 0], knots[:, -1]
+        reach = _EXTRAPOLATION * (high - low)
+        bent = knots[:, 1] != high
+        curved = Curves(knots[bent], self.curves.heights[bent]).apply(columns[:, bent])
+        return np.hstack([np.clip(columns, low - reach, high + reach), curved])
 
     def broken(self, scaled: Matrix, raw: Matrix) -> np.ndarray:
         """Per row and redundant column, whether the reference's relation fails."""

@@ -1,82 +1,133 @@
-"""Fit the classifier behind the filter on the form of the table that it can use."""
+"""Fit the estimator behind the filter: its rows, its fit arguments and its validation sets."""
 
+import warnings
 from collections.abc import Mapping
-from typing import Any, Literal
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.base import clone
-from sklearn.compose import ColumnTransformer
-from sklearn.pipeline import Pipeline
-from sklearn.utils import get_tags
+from sklearn.base import clone, is_classifier
 
-from polysieve.encoding.encoder import TableEncoder
-from polysieve.encoding.table import Table, dense, take_columns
+from polysieve.encoding.table import Table, as_table, dense, take_rows
+from polysieve.learners.views import View, made_by
 
-# The user's own table; its numeric feature columns; or the encoder's features.
-View = Literal["table", "numbers", "encoded"]
+_VALIDATION_TABLES, _VALIDATION_LABELS = ("X_val", "eval_X"), ("y_val", "eval_y")
 
 
-def fit_final_model(
-    estimator: Any,
-    encode: bool | str,
-    encoder: TableEncoder,
-    table: Table,
-    labels: np.ndarray,
-    params: Mapping[str, Any],
-) -> tuple[Any, View]:
-    """A fitted clone of the estimator, and the view that it was fitted on."""
+class Training(NamedTuple):
+    table: Table
+    values: np.ndarray
+    params: Mapping[str, Any]  # the user's arguments for the estimator's `fit`
 
-    def fitted(view: View) -> tuple[Any, View]:
-        model = clone(estimator)
-        model.fit(in_view(view, model, encoder, table), labels, **params)
-        return model, view
+    def take(self, rows: np.ndarray) -> "Training":
+        cut = {name: np.asarray(self.params[name])[rows] for name in self._per_row}
+        return Training(take_rows(self.table, rows), self.values[rows], {**self.params, **cut})
 
-    def numeric_view() -> View:
-        return "numbers" if _is_plain(in_view("numbers", estimator, encoder, table)) else "encoded"
+    def joined(self, table: Table, values: np.ndarray) -> "Training":
+        """With further rows, which get the mean weight."""
+        if not len(values):
+            return self
+        if others := [name for name in self._per_row if not name.endswith("sample_weight")]:
+            warnings.warn(
+                f"The trusted rows have no {others[0]!r}, so the estimator does not learn from them.",
+                stacklevel=4,
+            )
+            return self
+        weights = {
+            name: np.append(self.params[name], np.full(len(values), np.mean(self.params[name])))
+            for name in self._per_row
+        }
+        both = np.append(self.values, values)
+        return Training(_stacked(self.table, table), both, {**self.params, **weights})
 
-    if isinstance(encode, bool):
-        return fitted("encoded" if encode else "table")
-    if encode != "auto":
-        raise ValueError(f'encode must be "auto", True or False, not {encode!r}')
-    if not _preprocesses(estimator):
-        return fitted(numeric_view())
-    try:
-        return fitted("table")
-    except (ValueError, TypeError) as refusal:
-        if _is_plain(table):
-            raise
-        # The pipeline's steps do not cope with text or gaps.
-        try:
-            return fitted(numeric_view())
-        except (ValueError, TypeError, KeyError):
-            raise refusal from None
-
-
-def in_view(view: View, estimator: Any, encoder: TableEncoder, table: Table) -> Table:
-    if view == "table":
-        return encoder.align(table)
-    if view == "encoded":
-        matrix = encoder.features(encoder.read(table, None))
-    else:
-        ignored = encoder.ignored_
-        used = np.flatnonzero([name not in ignored for name in encoder.columns_])
-        matrix = take_columns(encoder.align(table), used)
-    if sparse.issparse(matrix) and not get_tags(estimator).input_tags.sparse:
-        return dense(matrix)
-    return matrix
+    @property
+    def _per_row(self) -> list[str]:
+        return [
+            name
+            for name, value in self.params.items()
+            if isinstance(value, list | tuple | np.ndarray | pd.Series | pd.DataFrame)
+            and len(value) == len(self.values)
+            and not ("eval_" in name or name.endswith("_val"))
+        ]
 
 
-def _preprocesses(estimator: Any) -> bool:
-    parts = [estimator, *estimator.get_params(deep=True).values()]
-    return any(isinstance(part, Pipeline | ColumnTransformer) for part in parts)
+@dataclass(frozen=True)
+class FinalModel:
+    """A fitted estimator, with the view that it was fitted on."""
+
+    estimator: Any
+    view: View
+    numbered: np.ndarray | None = None  # the classes, if the estimator knows them by position
+
+    @classmethod
+    def fit(cls, estimator: Any, view: View, training: Training) -> Self:
+        # XGBoost takes no other classes than 0, 1, 2, ... with none left out.
+        last = estimator.steps[-1][1] if hasattr(estimator, "steps") else estimator
+        by_position = is_classifier(last) and made_by(last, "xgboost")
+        model = cls(clone(estimator), view, np.unique(training.values) if by_position else None)
+        params = {name: model._argument(name, value) for name, value in training.params.items()}
+        table = view(_without_infinities(view, training.table))
+        model.estimator.fit(table, model._labels(training.values), **params)
+        return model
+
+    @property
+    def classes(self) -> np.ndarray:
+        return self.estimator.classes_ if self.numbered is None else self.numbered
+
+    def predict(self, table: Table, stray: float | None = None) -> np.ndarray:
+        predicted = self.estimator.predict(self.view(table, stray))
+        return predicted if self.numbered is None else self.numbered[predicted]
+
+    def _argument(self, name: str, value: Any) -> Any:
+        """A validation set in the training rows' form. One meant for a Pipeline's step keeps its
+        table, as it would without the filter."""
+        step, _, name = name.rpartition("__")
+
+        def table(X: Any) -> Any:
+            return X if step else self.view(as_table(X, "validation set"))
+
+        if value is None or name not in ("eval_set", *_VALIDATION_TABLES, *_VALIDATION_LABELS):
+            return value
+        if name == "eval_set":
+            pairs = [value] if not isinstance(value[0], tuple | list) else value
+            return [(table(X), self._labels(y)) for X, y in pairs]
+        convert = table if name in _VALIDATION_TABLES else self._labels
+        several = name.startswith("eval_") and isinstance(value, tuple)
+        return tuple(map(convert, value)) if several else convert(value)
+
+    def _labels(self, y: Any) -> Any:
+        if self.numbered is None:
+            return y
+        positions = pd.Index(self.numbered).get_indexer(np.asarray(y))
+        if (positions < 0).any():
+            raise ValueError(
+                f"The validation set holds the class {np.asarray(y)[positions.argmin()]}, which "
+                "no kept row has. Leave its rows out."
+            )
+        return positions
 
 
-def _is_plain(table: Table) -> bool:
-    """Whether it holds finite numbers only."""
-    if isinstance(table, pd.DataFrame):
-        if not all(dtype.kind in "biuf" for dtype in table.dtypes):
-            return False
-        table = table.to_numpy(np.float64, na_value=np.nan)
-    return bool(np.isfinite(table.data if sparse.issparse(table) else table).all())
+def _without_infinities(view: View, table: Table) -> Table:
+    """The filter may keep a row with a word or infinity among its numbers. It counts as a gap."""
+    if view.form == "own":
+        return table
+    typed = view.encoder.read(table, np.nan)
+    if isinstance(typed, pd.DataFrame):
+        infinite = np.isinf(typed.select_dtypes("float").to_numpy()).any()
+        return typed.replace([np.inf, -np.inf], np.nan) if infinite else typed
+    if sparse.issparse(typed) or not np.isinf(typed).any():
+        return typed
+    return np.where(np.isinf(typed), np.nan, typed)
+
+
+def _stacked(first: Table, second: Table) -> Table:
+    if sparse.issparse(first):
+        return sparse.vstack([first, sparse.csr_array(second)], "csr")
+    if not isinstance(first, pd.DataFrame) and not isinstance(second, pd.DataFrame):
+        return np.vstack([first, dense(second)])
+    first = pd.DataFrame(first)
+    second = pd.DataFrame(dense(second)).set_axis(first.columns, axis="columns")
+    both = pd.concat([first, second], ignore_index=True)
+    return both.astype(dict.fromkeys(first.select_dtypes("category"), "category"))

@@ -1,13 +1,15 @@
 """The reference as a table, whether the user gave one or named a marginal."""
 
+from collections.abc import Collection
 from typing import Any
 
 import pandas as pd
 
 from polysieve.encoding.alignment import match_reference
-from polysieve.encoding.encoder import TableEncoder
 from polysieve.encoding.frames import infer_schema
-from polysieve.encoding.table import Table, as_table, sample_rows, take_rows
+from polysieve.encoding.kinds import ON_REQUEST
+from polysieve.encoding.schema import UNUSED
+from polysieve.encoding.table import Table, as_table, has_names
 from polysieve.polynomials.marginals import MARGINALS, draw_reference
 
 PIPELINE_HINT = (
@@ -19,7 +21,14 @@ _MOST_ROWS = 200_000
 _MOST_CELLS = 20_000_000
 
 
-def resolve_reference(X_ref: Any, X: Any, y: Any = None, seed: int | None = 0) -> Table:
+def resolve_reference(
+    X_ref: Any,
+    X: Any,
+    y: Any = None,
+    seed: int | None = 0,
+    ignore: Collection[Any] = (),
+    y_ref: Any = None,
+) -> Table:
     """A table with X's columns. A named marginal is sampled, about as often as X has rows."""
     if X_ref is None:
         raise ValueError(
@@ -33,34 +42,31 @@ def resolve_reference(X_ref: Any, X: Any, y: Any = None, seed: int | None = 0) -
                 f"Unknown marginal {X_ref!r}. Choose one of {', '.join(MARGINALS)}, or, if it is "
                 "a file, load it and pass the table."
             )
-        table = as_table(X, "input")
-        _require_numbers(table, X_ref)
-        rows, columns = table.shape
-        rows = max(_LEAST_ROWS, min(rows, _MOST_ROWS, _MOST_CELLS // columns))
-        X_ref = draw_reference(X_ref, rows, columns, seed)
-    return match_reference(X_ref, X, y)
+        if y_ref is not None:
+            raise ValueError(
+                f"The marginal {X_ref!r} has no rows for y_ref to label. Give a table."
+            )
+        X_ref = _drawn(X_ref, as_table(X, "input"), seed, ignore)
+    return match_reference(X_ref, X, y, ignore)
 
 
-def _require_numbers(table: Table, name: str) -> None:
+def _drawn(marginal: str, table: Table, seed: int | None, ignore: Collection[Any]) -> Table:
+    """A sample for the table's feature columns, which must hold numbers."""
+    schema = None
     if isinstance(table, pd.DataFrame):
-        for column in infer_schema(table.select_dtypes(exclude=["number", "bool"]), {}).columns:
-            if column.spellings is not None:
-                raise ValueError(
-                    f"Column {column.name!r} is not numeric, as the marginal {name!r} is. Give a "
-                    "reference table, or leave the column out."
-                )
-
-
-def check_overlap(encoder: TableEncoder, table: Table, reference: Table) -> None:
-    """Refuse an input that lies wholly outside the reference's range in some column."""
-    rows, trusted = (
-        encoder.transform(take_rows(part, sample_rows(part.shape[0], _LEAST_ROWS)))
-        for part in (table, reference)
-    )
-    inside = ((rows >= trusted.min(axis=0)) & (rows <= trusted.max(axis=0))).mean(axis=0)
-    if inside.min() < 0.005:
-        column = encoder.unfamiliar_columns(rows)[0] or encoder.sources_[inside.argmin()]
-        raise ValueError(
-            f"In column {column!r} the input and the reference hardly overlap. Give both the "
-            f"same units and preprocessing, or leave the column out. {PIPELINE_HINT}"
-        )
+        schema = infer_schema(table, dict.fromkeys(map(str, ignore), ON_REQUEST))
+        if text := [column.name for column in schema.features if column.spellings is not None]:
+            raise ValueError(
+                f"Column {text[0]!r} is not numeric, as the marginal {marginal!r} is. Give a "
+                "reference table, or leave the column out."
+            )
+    unused = schema.unused if schema and has_names(table) else {}
+    columns = table.shape[1] - len(unused)
+    rows = max(_LEAST_ROWS, min(table.shape[0], _MOST_ROWS, _MOST_CELLS // max(columns, 1)))
+    drawn = draw_reference(marginal, rows, columns, seed)
+    if schema is None or not unused:
+        return drawn
+    frame = pd.DataFrame(drawn, columns=[column.name for column in schema.features])
+    frame = frame.assign(**dict.fromkeys(unused))
+    frame.attrs[UNUSED] = unused
+    return frame
