@@ -10,7 +10,7 @@ from polysieve.encoding.alignment import match_reference
 from polysieve.encoding.categories import frequent_levels
 from polysieve.encoding.encoder import TableEncoder
 from polysieve.encoding.frames import infer_schema
-from polysieve.encoding.table import MAX_COLUMNS, MAX_ROWS, dense
+from polysieve.encoding.table import MAX_COLUMNS, MAX_ROWS, dense, take_columns
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -279,3 +279,51 @@ def test_focusing_brings_a_trigger_word_out_of_the_projection():
     focused = encoder.focused(reference, clean + trigger)
     assert focused.sources_ == ["x2999", *encoder.sources_]
     assert (focused.transform(clean + trigger)[:, 0] > 0).sum() in range(50, 55)
+
+
+def related(rows, seed):
+    table = mixed(rows, seed)
+    return table.assign(again=table["size"], total=table["size"] + table["age"].fillna(0))
+
+
+@pytest.mark.parametrize("make", [related, word_counts, embeddings])
+def test_the_order_of_the_columns_changes_nothing(make):
+    reference, X = make(400, 0), make(300, 1)
+    if make is related:
+        X.loc[0, "plan"], X.loc[1, "income"] = "gold", np.inf
+    order = np.random.default_rng(0).permutation(X.shape[1])
+    encoded = []
+    for tables in ((reference, X), [take_columns(table, order) for table in (reference, X)]):
+        encoded.append(TableEncoder().fit(tables[0]).focused(*tables).transform(tables[1]))
+    np.testing.assert_allclose(*encoded, atol=1e-7)
+
+
+def test_of_related_columns_the_total_goes_wherever_it_stands():
+    a, b, c = np.random.default_rng(0).normal(size=(3, 300))
+    table = pd.DataFrame({"total": a + 2 * b - c, "a": a, "b": b, "c": c})
+    assert list(TableEncoder().fit(table).unused_) == ["total"]
+
+
+def test_unused_columns_are_the_same_text_however_they_were_stored():
+    encoder = TableEncoder("shop").fit(mixed(100, 0).assign(shop=1))
+    for cells in ([7, None, 12], ["7.0", "", " 12"], pd.Categorical([7, None, 12])):
+        typed = encoder.typed(mixed(3, 1).assign(shop=cells))
+        assert typed["shop"].fillna("gap").tolist() == ["7", "gap", "12"]
+
+
+def test_a_word_for_a_gap_is_one_with_an_empty_cell_unless_the_reference_has_both():
+    def read(*seen):
+        encoder = TableEncoder().fit(pd.DataFrame({"region": ["EU", *seen] * 30}))
+        typed = encoder.typed(pd.DataFrame({"region": ["NA", None, "null"]}))
+        return typed["region"].astype(object).fillna("gap").tolist()
+
+    assert read("NA") == ["NA"] * 3
+    assert read("?") == ["gap"] * 3
+    assert read("NA", "") == ["NA", "gap", "gap"]
+
+
+def test_a_placeholder_among_the_references_numbers_is_a_gap():
+    table = pd.DataFrame({"x": [*map(str, np.arange(70) / 7), *["not measured"] * 30]})
+    with pytest.warns(UserWarning, match="'not measured'"):
+        encoder = TableEncoder().fit(table)
+    assert encoder.read(table, None)["x"].isna().sum() == 30

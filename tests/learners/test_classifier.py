@@ -97,7 +97,7 @@ def test_an_identifier_is_kept_from_the_estimator():
 
 def test_a_pipeline_transforms_the_reference_or_is_told_to():
     steps = [("scale", StandardScaler()), ("model", FilteredClassifier())]
-    with pytest.raises(ValueError, match="transform_input"):
+    with pytest.warns(UserWarning, match="transform_input"):
         Pipeline(steps).fit(*poisoned(), model__X_ref=REFERENCE)
     with sklearn.config_context(enable_metadata_routing=True):
         pipeline = Pipeline(steps, transform_input=["X_ref"]).fit(*poisoned(), X_ref=REFERENCE)

@@ -6,6 +6,8 @@ import pickle
 import numpy as np
 import openpyxl
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet
 import pytest
 
 from polysieve.encoding.categories import read_categories
@@ -13,6 +15,7 @@ from polysieve.encoding.kinds import inspect_column
 from polysieve.encoding.numerals import read_numbers
 from polysieve.tabular import options
 from polysieve.tabular.csv_writer import text_column, write_csv
+from polysieve.tabular.inputs import read_inputs
 from polysieve.tabular.labels import read_labels
 from polysieve.tabular.options import ReadOptions
 from polysieve.tabular.reading import find_columns, read_table
@@ -212,3 +215,72 @@ def test_written_cells_are_read_back_unchanged(tmp_path, seed):
     }
     write_csv(tmp_path / "t.csv", list(table), [*map(text_column, table.values())], ",;"[seed % 2])
     assert cells(read_table(tmp_path / "t.csv", table)) == table
+
+
+@pytest.mark.parametrize(
+    ("text", "written"),
+    [
+        ('a,b\n,"big" box\n\n2,"x, y"\n3,"no" go\n', 'a,b\n,"big" box\n2,"x, y"\n'),
+        ('a\tb\r1\t"big" box\r2\t5" nail\r3\tz', 'a,b\n1,"big" box\n2,"5"" nail"\n'),
+        ('a|b\n1|"big" box, red\n2|y\n3|z\n', 'a,b\n1,"""big"" box, red"\n2,y\n'),
+    ],
+)
+def test_quotes_inside_a_cell_are_written_back(read, tmp_path, text, written):
+    read(text).write_rows(tmp_path / "kept.csv", np.array([True, True, False]))
+    assert (tmp_path / "kept.csv").read_text() == written
+
+
+@pytest.mark.parametrize("end", ['"cut sho', '"', '"a ""b""'])
+def test_a_file_that_ends_inside_a_quote_is_refused(read, end):
+    with pytest.raises(ValueError, match="line 3: a quotation mark"):
+        read(f'a,b\n1,"x,"\n2,{end}')
+
+
+def test_names_match_whatever_parts_their_words(read):
+    table = read("Marital Status,hours-per-week,x1_1,x11\n1,2,3,4\n")
+    wanted = ["marital_status", "hoursPerWeek", "X11", "X1_1"]
+    assert find_columns(table, wanted) == dict(zip(wanted, [0, 1, 3, 2], strict=True))
+
+
+def test_parquet_views_tensors_and_empty_lists_are_read_and_written_whole(tmp_path):
+    tensor = pa.FixedShapeTensorArray.from_numpy_ndarray(np.arange(6.0).reshape(3, 1, 2))
+    stored = pa.table(
+        {"s": pa.array(["a", "b", "c"], pa.string_view()), "t": tensor, "v": [[1.0], [], [3.0]]}
+    )
+    pyarrow.parquet.write_table(stored, tmp_path / "t.parquet")
+    table = read_table(tmp_path / "t.parquet")
+    expected = {"s": ["a", "b", "c"], "t[0]": [0, 2, 4], "t[1]": [1, 3, 5], "v[0]": [1, None, 3]}
+    assert cells(table) == expected
+    table.write_rows(tmp_path / "kept.parquet", np.array([True, False, True]))
+    kept = pyarrow.parquet.read_table(tmp_path / "kept.parquet")
+    assert (kept.schema, kept.to_pylist()) == (stored.schema, stored.to_pylist()[::2])
+
+
+@pytest.mark.parametrize("name", [None, "customer", "x"])
+def test_a_range_index_keeps_its_numbers(tmp_path, name):
+    frame = pd.DataFrame({"x": [1.5, 2.5, 3.5]}, index=pd.RangeIndex(1000, 1003, name=name))
+    frame.to_parquet(tmp_path / "t.parquet")
+    keep = np.array([True, False, True])
+    read_table(tmp_path / "t.parquet").write_rows(tmp_path / "kept.parquet", keep)
+    pd.testing.assert_frame_equal(pd.read_parquet(tmp_path / "kept.parquet"), frame[keep])
+    assert cells(read_table(tmp_path / "kept.parquet")) == {"x": [1.5, 3.5]}
+
+
+def test_merged_cells_are_filled(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["Sales"], ["shop", "x", "y"], ["north", 1, 2], [None, 3, 4], ["south", 5, 6]):
+        book.active.append(row)
+    book.active.merge_cells("A1:C1")
+    book.active.merge_cells("A3:A4")
+    book.save(tmp_path / "t.xlsx")
+    table = read_table(tmp_path / "t.xlsx")
+    assert cells(table)["shop"] == ["north", "north", "south"]
+    assert "A3:A4" in table.notes[-1]
+
+
+def test_formulas_that_were_never_calculated_are_named(tmp_path):
+    frame = pd.DataFrame({"x": np.arange(30) / 7, "twice": [f"=A{n + 2}*2" for n in range(30)]})
+    frame.to_excel(path := tmp_path / "t.xlsx", index=False)
+    with pytest.raises(ValueError, match=r"row 2 .*'twice'.*formula with no saved value"):
+        read_inputs(path, path)
+    assert read_inputs(path, path, options=ReadOptions(ignore=["twice"])).features == ["x"]

@@ -30,6 +30,7 @@ class Schema:
     task: str = "classification"
     missing: Sequence[str] = ()  # the user's own marks for a gap
     missing_numbers: Sequence[float] = ()  # those that are numbers, however a cell writes them
+    fill_merged: bool = False  # whether a workbook's merged cells all hold the value
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:

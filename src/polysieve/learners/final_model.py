@@ -31,7 +31,7 @@ class Training(NamedTuple):
             return self
         if others := [name for name in self._per_row if not name.endswith("sample_weight")]:
             warnings.warn(
-                f"The trusted rows have no {others[0]!r}, so the estimator does not learn from them.",
+                f"The trusted rows have no {others[0]!r}, so the model does not learn from them.",
                 stacklevel=4,
             )
             return self

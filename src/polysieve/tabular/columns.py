@@ -3,10 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import pyarrow as pa
+import pyarrow.compute as pc
+
 from polysieve.encoding.kinds import ID_NAME, IDENTIFIER, ON_REQUEST, Column, inspect_column
 from polysieve.encoding.schema import Schema
 from polysieve.encoding.spelling import listing
 from polysieve.tabular.options import ReadOptions
+from polysieve.tabular.outputs import table_format
 from polysieve.tabular.reading import UNNAMED_INDEX, find_columns, require_column
 from polysieve.tabular.table import Table
 
@@ -42,13 +46,16 @@ def choose_columns(
         if name in given and name != label:
             columns.append(Column(name, unused=given[name]))
         elif name != label:
+            refuse_uncalculated(train, position)
+            if name in shared:
+                refuse_uncalculated(reference, shared[name])
             source = (known, shared[name]) if name in shared else (own, position)
             column = inspect_column(*source, name in text)
             # Unless the user says to go on, a word among numbers stops the reading.
             columns.append(
                 replace(column, name=name, words=column.words if options.lenient else ())
             )
-    schema = Schema(columns, label).with_missing(options.missing)
+    schema = Schema(columns, label, fill_merged=True).with_missing(options.missing)
     features = [column.name for column in schema.features]
     _refuse_lacking([name for name in features if name not in shared], reference, train, label)
     matched = set(shared.values())
@@ -65,6 +72,19 @@ def choose_columns(
     identifiers = [name for name, why in schema.unused.items() if why.startswith(IDENTIFIER)]
     likely = sorted(identifiers, key=lambda name: not ID_NAME.search(name))
     return replace(schema, id=id_name or next(iter(likely), None))
+
+
+def refuse_uncalculated(table: Table, position: int) -> None:
+    """A column of formulas that were never calculated would pass for an identifier."""
+    cells = table.columns[position]
+    if table_format(table.path) == "xlsx" and pa.types.is_string(cells.type):
+        formula = pc.starts_with(cells, "=").to_numpy()
+        if formula.mean() > 0.5:
+            raise ValueError(
+                f"{table.cell(int(formula.argmax()), position)} is a formula with no saved value, "
+                "like most of its column. Open the workbook in a spreadsheet program and save it, "
+                "or leave the column out with --ignore."
+            )
 
 
 def _refuse_lacking(names: list[str], lacking: Table, holding: Table, label: str | None) -> None:

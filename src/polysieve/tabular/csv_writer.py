@@ -1,6 +1,6 @@
 """Writing CSV at Arrow's speed, with quotes only where a cell needs them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -9,16 +9,23 @@ import pyarrow.compute as pc
 
 from polysieve.encoding.cells import as_text
 
-_BATCH_CELLS = 1 << 22
+_BATCH_CELLS = 1 << 19
 _FORMULA_START = r"(?s)^\s*[=@+\-]."
 _SIGNED_NUMBER = r"^\s*[+-][0-9.,]+([eE][+-]?[0-9]+)?\s*$"
 
 
 def holds_any(cells: pa.ChunkedArray, characters: str) -> bool:
-    """Whether the buffers behind a text column hold one of these ASCII characters."""
-    buffers = (chunk.buffers()[2] for chunk in cells.chunks)
-    contents = (buffer.to_pybytes() for buffer in buffers if buffer is not None)
-    return any(byte in content for content in contents for byte in characters.encode())
+    """Whether a text column holds one of these ASCII characters; far quicker than a search."""
+    for chunk in cells.chunks:
+        _, offsets, text = chunk.buffers()
+        if len(chunk) and text is not None:
+            start, stop = np.frombuffer(offsets, np.int32)[
+                [chunk.offset, chunk.offset + len(chunk)]
+            ]
+            content = text[start:stop].to_pybytes()
+            if any(byte in content for byte in characters.encode()):
+                return True
+    return False
 
 
 def inert(cells: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -54,15 +61,24 @@ def write_csv(
     separator: str = ",",
     encoding: str = "utf-8",
     byte_order_mark: bool = False,
+    keep: np.ndarray | None = None,
+    verbatim: Mapping[int, pa.Array] | None = None,
 ) -> None:
+    """Write the rows in `keep`. `verbatim` has, for some columns, cells to write as they stand."""
     header = _quoted(text_column(names), separator).to_pylist()
-    cells = [_quoted(as_text(column), separator) for column in columns]
-    step = max(_BATCH_CELLS // len(cells), 1)
+    step = max(_BATCH_CELLS // len(columns), 2_000)
     with path.open("w", encoding=encoding, newline="") as target:
         target.write("\ufeff" * byte_order_mark + separator.join(header) + "\n")
-        for start in range(0, len(cells[0]), step):
-            lines = pc.binary_join_element_wise(*(c.slice(start, step) for c in cells), separator)
-            target.write("\n".join(lines.to_pylist()) + "\n")
+        for start in range(0, len(columns[0]), step):
+            rows = slice(start, start + step)
+            cells = [_quoted(as_text(column[rows]), separator) for column in columns]
+            for position, written in (verbatim or {}).items():
+                cells[position] = pc.coalesce(written[rows], cells[position])
+            lines = pc.binary_join_element_wise(*cells, separator).combine_chunks()
+            lines = lines if keep is None else lines.filter(keep[rows])
+            if len(lines):
+                block = pa.ListArray.from_arrays([0, len(lines)], lines)
+                target.write(pc.binary_join(block, "\n")[0].as_py() + "\n")
 
 
 def _quoted(cells: pa.ChunkedArray, separator: str) -> pa.ChunkedArray:

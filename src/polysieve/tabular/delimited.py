@@ -5,7 +5,8 @@ import codecs
 import csv
 import gzip
 import lzma
-from collections import Counter
+import re
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -27,6 +28,8 @@ _SEPARATORS = "\t;,|"
 _BLOCK_BYTES = 1 << 22
 _BATCH_CELLS = 1 << 20
 _LONGEST_CELL = 1 << 30
+_OPEN_QUOTE = r'"(?:[^"\r\n]|"")*'
+_QUOTED = _OPEN_QUOTE + '"'
 
 
 def is_compressed(path: Path) -> bool:
@@ -83,23 +86,36 @@ def read_delimited(path: Path, expected: Collection[str], encoding: str) -> Tabl
     if "\0" in head[0]:
         raise UnicodeError
     layout, notes = _find_layout(path, encoding, head, expected)
-    columns = _regular_columns(layout) or _checked_columns(layout)
-    write_rows = partial(_write_rows, layout, columns, byte_order_mark)
+    columns, half_quoted = _regular_columns(layout) or (_checked_columns(layout), {})
+    write_rows = partial(_write_rows, layout, columns, half_quoted, byte_order_mark)
     return Table(path, layout.header, columns, layout.locate, write_rows, layout.separator, notes)
 
 
 def _write_rows(
     layout: _Layout,
     columns: list[pa.ChunkedArray],
+    half_quoted: dict[int, pa.Array],
     byte_order_mark: bool,
     target: Path,
     keep: np.ndarray,
 ) -> None:
     # Decimal commas need their semicolons; any other file opens best with commas.
     separator = ";" if layout.separator == ";" else ","
-    mask = pa.array(keep)
-    kept = [column.filter(mask) for column in columns]
-    write_csv(target, layout.header, kept, separator, layout.encoding, byte_order_mark)
+    verbatim = {position: _writable(cells, separator) for position, cells in half_quoted.items()}
+    write_csv(
+        target, layout.header, columns, separator, layout.encoding, byte_order_mark, keep, verbatim
+    )
+
+
+def _writable(half_quoted: pa.Array, separator: str) -> pa.Array:
+    """As written, unless the new separator stands outside the quotes."""
+    exposed = pc.match_substring_regex(
+        half_quoted, f'^{_QUOTED}[^"].*{separator}|^{_QUOTED}{separator}'
+    )
+    wrapped = pc.binary_join_element_wise(
+        '"', pc.replace_substring(half_quoted, '"', '""'), '"', ""
+    )
+    return pc.if_else(exposed, wrapped, half_quoted)
 
 
 def _find_layout(
@@ -122,8 +138,11 @@ def _find_layout(
     return _Layout(path, encoding, separator, spaced, header, end), title_notes(path, above)
 
 
-def _regular_columns(layout: _Layout) -> list[pa.ChunkedArray] | None:
-    """Arrow's parser, many times faster, for files with one full row on every line."""
+def _regular_columns(layout: _Layout) -> tuple[list[pa.ChunkedArray], dict[int, pa.Array]] | None:
+    """Arrow's parser, many times faster, for files with one full row on every line.
+
+    Also gives, by column, the cells such as `"big" box` whose quotes any parser takes away.
+    """
     width, content, lines = len(layout.header), bytearray(), 0
     with _open(layout.path, "rb") as source:
         while block := source.read(_BLOCK_BYTES):
@@ -152,13 +171,48 @@ def _regular_columns(layout: _Layout) -> list[pa.ChunkedArray] | None:
     # Arrow lets a stray quote swallow the lines that follow it.
     if b'"' in content and any(holds_any(column, "\r\n") for column in table.columns):
         return None
+    half_quoted = _half_quoted(layout, len(table)) if _has_odd_quotes(layout, content) else {}
+    if half_quoted is None:
+        return None
     blank = np.arange(len(table))
     for column in table.columns:
         cells = column if len(blank) == len(table) else column.take(blank)
         blank = blank[pc.equal(pc.utf8_trim_whitespace(cells), "").to_numpy()]
         if not len(blank):
-            return table.columns
-    return table.take(np.delete(np.arange(len(table)), blank)).columns
+            return table.columns, half_quoted
+    rows = np.delete(np.arange(len(table)), blank)
+    return table.take(rows).columns, {j: cells.take(rows) for j, cells in half_quoted.items()}
+
+
+def _has_odd_quotes(layout: _Layout, content: bytearray) -> bool:
+    """Whether text follows some cell's closing quote, or the file ends before one."""
+    if b'"' not in content:
+        return False
+    mark = f"[{layout.separator}]"
+    sound = rf'(?:{_QUOTED}|[^"{layout.separator}\r\n][^{layout.separator}\r\n]*|){mark}'
+    odd = rf'(?:^|[\r\n])(?:{sound})*{_OPEN_QUOTE}(?:"[^"{layout.separator}\r\n]|$)'
+    text = pa.array([content.decode(layout.encoding)], pa.large_string())
+    return pc.match_substring_regex(text, odd)[0].as_py()
+
+
+def _half_quoted(layout: _Layout, rows: int) -> dict[int, pa.Array] | None:
+    """Null where a cell is quoted whole or not at all. None if a quote is never closed."""
+    rest = f"[^{layout.separator}]*"
+    cell = re.compile(rf'[{layout.separator}]({_QUOTED}(?!"){rest}|{rest})')
+    found: dict[int, list[str | None]] = defaultdict(lambda: [None] * rows)
+    with _open(layout.path, "rt", encoding=layout.encoding) as text:
+        lines = filter(
+            None, (line.rstrip("\n") for line in islice(text, layout.header_lines, None))
+        )
+        for row, line in enumerate(lines):
+            for position, written in enumerate(
+                cell.findall(layout.separator + line) if '"' in line else ()
+            ):
+                if re.fullmatch(_OPEN_QUOTE, written):
+                    return None
+                if written[:1] == '"' and not re.fullmatch(_QUOTED, written):
+                    found[position][row] = written
+    return {position: pa.array(cells, pa.string()) for position, cells in found.items()}
 
 
 def _checked_columns(layout: _Layout) -> list[pa.ChunkedArray]:

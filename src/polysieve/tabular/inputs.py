@@ -17,7 +17,7 @@ from polysieve.encoding.spelling import listing
 from polysieve.learners.labels import read_quantity
 from polysieve.learners.named_reference import PIPELINE_HINT, resolve_reference
 from polysieve.polynomials.marginals import MARGINALS
-from polysieve.tabular.columns import choose_columns
+from polysieve.tabular.columns import choose_columns, refuse_uncalculated
 from polysieve.tabular.labels import read_labels, read_target_column
 from polysieve.tabular.options import DEFAULTS, ReadOptions
 from polysieve.tabular.reading import find_columns, read_table, require_column
@@ -123,10 +123,11 @@ def read_inputs(
     A `schema` replaces inspection.
     """
     _log.info("Reading %s", train)
-    table = read_table(train, [label] if label else [], options)
+    fill_merged = schema is None or schema.fill_merged
+    table = read_table(train, [label] if label else [], options, fill_merged=fill_merged)
     if label and classes:
         require_column(table, label, "--label")
-    trusted = read_reference(reference, table, options)
+    trusted = read_reference(reference, table, options, fill_merged)
     in_reference = label and isinstance(trusted, Table) and find_columns(trusted, [label])
     if label and in_reference and not find_columns(table, [label]):
         options = replace(options, ignore=(*options.ignore, label))
@@ -135,7 +136,10 @@ def read_inputs(
 
 
 def read_reference(
-    reference: Path | str, train: Table | None = None, options: ReadOptions = DEFAULTS
+    reference: Path | str,
+    train: Table | None = None,
+    options: ReadOptions = DEFAULTS,
+    fill_merged: bool = True,
 ) -> Table | str:
     """The reference's cells, or the name of a marginal. `train` helps to find the header."""
     if not Path(reference).is_file():
@@ -146,7 +150,7 @@ def read_reference(
                 f"{reference}: no such file or marginal. The marginals are {', '.join(MARGINALS)}."
             )
     _log.info("Reading %s", reference)
-    return read_table(reference, train.names if train else [], options, reference=True)
+    return read_table(reference, train.names if train else [], options, True, fill_merged)
 
 
 def join_tables(
@@ -162,6 +166,8 @@ def join_tables(
     y, labelled = None, np.ones(len(train), dtype=bool)
     label = label and train.names[require_column(train, label, "--label")]
     if label and classes:
+        if schema is None:
+            refuse_uncalculated(train, train.names.index(label))
         as_stored = replace(options, task=schema.task) if schema else options
         values, labelled, said = read_target_column(train, train.names.index(label), as_stored)
         y, notes = values[labelled], notes + said

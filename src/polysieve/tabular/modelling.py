@@ -1,21 +1,23 @@
 """Training on files, and scoring a file with the saved model."""
 
 import logging
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
+from polysieve.encoding.numerals import read_numbers
 from polysieve.encoding.spelling import listing
 from polysieve.learners.classifier import FilteredClassifier
+from polysieve.learners.filtered import FilteredEstimator
 from polysieve.learners.labels import label_key
 from polysieve.tabular.csv_writer import write_own_csv
 from polysieve.tabular.delimited import is_compressed
 from polysieve.tabular.inputs import Inputs, read_inputs
 from polysieve.tabular.labels import read_labels
-from polysieve.tabular.model_file import load_saved_model, save_model
+from polysieve.tabular.model_file import ESTIMATORS, load_saved_model, save_model
 from polysieve.tabular.options import DEFAULTS, ReadOptions
 from polysieve.tabular.outputs import table_format
 from polysieve.tabular.reading import find_columns, read_table, require_column
@@ -26,10 +28,17 @@ from polysieve.tabular.table import Table
 _log = logging.getLogger(__name__)
 
 
-class Predictions(NamedTuple):
-    labels: np.ndarray
-    correct: np.ndarray  # for each row that the file itself labels
+@dataclass
+class Predictions:
+    """Unpacks to `labels, correct, notes`."""
+
+    labels: np.ndarray  # classes as text, or numbers
+    correct: np.ndarray  # of a classifier, for each row that the file itself labels
     notes: list[str]
+    errors: np.ndarray  # of a regressor, the absolute error on each such row
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter((self.labels, self.correct, self.notes))
 
 
 def fit_files(
@@ -44,14 +53,15 @@ def fit_files(
     keep_groups: Sequence[int] = (),
     drop_groups: Sequence[int] = (),
     **settings: Any,
-) -> tuple[Inputs, FilteredClassifier]:
-    """What `polysieve fit` does. `settings` go to `FilteredClassifier`."""
+) -> tuple[Inputs, FilteredEstimator]:
+    """What `polysieve fit` does. `settings` go to `FilteredClassifier` or `FilteredRegressor`."""
     check_targets([Path(out)], overwrite, [train, reference, *reference_labels])
     inputs = read_inputs(train, reference, label, options)
     _, sieve, result = filter_inputs(inputs, reference_labels, keep_groups, drop_groups, **settings)
     _log.info("Fitting %s rows", f"{result.keep.sum():,}")
+    model = ESTIMATORS[inputs.task](**settings)
     with inputs.in_users_terms():
-        model = FilteredClassifier(**settings).fit_filtered(inputs.X, inputs.y, sieve, result)
+        model.fit_filtered(inputs.X, inputs.y, sieve, result, inputs.X_ref, inputs.y_ref)
     save_model(out, model, inputs.schema, options, overwrite)
     return inputs, model
 
@@ -75,9 +85,20 @@ def predict_file(
     table = read_table(data, [column.name for column in schema.columns], options)
     X = schema.read(table.cells(options), np.nan if options.lenient else None)
     _log.info("Scoring %s rows", f"{len(X):,}")
-    probability = model.predict_proba(X)
-    labels = model.classes_.astype(str)[probability.argmax(axis=1)]
     found = find_columns(table, [name for name in (schema.id, schema.label) if name])
+    given = found.get(schema.label or "")
+    correct, errors, chances = np.empty(0, dtype=bool), np.empty(0), []
+    if isinstance(model, FilteredClassifier):
+        probability = model.predict_proba(X)
+        labels = model.classes_.astype(str)[probability.argmax(axis=1)]
+        names = [f"probability_{label}" for label in model.classes_]
+        chances = list(zip(names, probability.round(6).T, strict=True))
+        if given is not None:
+            correct = _compare(table, given, labels, options)
+    else:
+        labels = model.predict(X)
+        if given is not None:
+            errors = np.abs(read_numbers(table.cells(options), given).values - labels)
     identifier = (
         require_column(table, options.id, "--id") if options.id else found.get(schema.id or "")
     )
@@ -85,25 +106,22 @@ def predict_file(
         ("row", np.arange(1, len(table) + 1)),
         *([] if identifier is None else [("id", table.columns[identifier])]),
         ("prediction", labels),
-        *((f"probability_{c}", probability[:, j].round(6)) for j, c in enumerate(model.classes_)),
+        *chances,
     ]
     with staged([out], overwrite) as stage:
         write_own_csv(stage / out.name, columns)
-    correct = _compare(table, found.get(schema.label or ""), labels, options)
     notes = [*table.notes]
-    if foreign := model.encoder_.foreign_columns(X):
+    if foreign := model.foreign_columns(X):
         notes.append(
             f"{table.path}: in column {listing(foreign)}, most cells are empty or unlike the "
-            "reference's. Check the units and codes before you use these predictions."
+            "training data's. Check the units and codes before you use these predictions."
         )
-    return Predictions(labels, correct, notes)
+    return Predictions(labels, correct, notes, errors[~np.isnan(errors)])
 
 
 def _compare(
-    table: Table, position: int | None, predicted: np.ndarray, options: ReadOptions
+    table: Table, position: int, predicted: np.ndarray, options: ReadOptions
 ) -> np.ndarray:
-    if position is None:
-        return np.empty(0, dtype=bool)
     given, _ = read_labels(table, position, options.missing)
     spellings, codes = np.unique([given, predicted], return_inverse=True)
     classes = np.unique([label_key(label) for label in spellings], return_inverse=True)[1]

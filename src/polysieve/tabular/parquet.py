@@ -1,5 +1,6 @@
 """Reading Parquet files."""
 
+import json
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -14,6 +15,10 @@ from polysieve.tabular.csv_writer import text_column
 from polysieve.tabular.options import check_size
 from polysieve.tabular.table import Table
 
+# Marks the column in which a written file keeps the numbers of a pandas range index.
+_ROW_NUMBERS = b"polysieve.row_numbers"
+_PANDAS_INDEX = "__index_level_0__"
+
 
 def read_parquet(path: Path) -> Table:
     with pyarrow.parquet.ParquetFile(path) as source:
@@ -22,6 +27,7 @@ def read_parquet(path: Path) -> Table:
     named = [
         part
         for name, cells in zip(stored.column_names, stored.columns, strict=True)
+        if name.encode() != (stored.schema.metadata or {}).get(_ROW_NUMBERS)
         for part in _plain_columns(name, cells)
     ]
     check_size(path, len(stored), len(named))
@@ -34,7 +40,40 @@ def _locate(row: int) -> str:
 
 
 def _write_rows(stored: pa.Table, target: Path, keep: np.ndarray) -> None:
-    pyarrow.parquet.write_table(stored.filter(pa.array(keep)), target)
+    stored = stored if keep.all() else _with_row_numbers(stored)
+    kept = [_filtered(column, keep) for column in stored.columns]
+    pyarrow.parquet.write_table(pa.Table.from_arrays(kept, schema=stored.schema), target)
+
+
+def _filtered(column: pa.ChunkedArray, keep: np.ndarray) -> pa.ChunkedArray:
+    try:
+        return column.filter(pa.array(keep))
+    except pa.ArrowNotImplementedError:  # Arrow cannot filter views, but it slices anything
+        runs = np.flatnonzero(np.diff(keep, prepend=False, append=False)).reshape(-1, 2)
+        parts = [chunk for start, stop in runs for chunk in column[start:stop].chunks]
+        return pa.chunked_array(parts, column.type)
+
+
+def _with_row_numbers(stored: pa.Table) -> pa.Table:
+    """pandas stores an evenly spaced index as its two ends, which fit no subset of the rows."""
+    pandas = stored.schema.pandas_metadata or {}
+    index = next(iter(pandas.get("index_columns", [])), None)
+    if not isinstance(index, dict) or (index["start"], index["step"], index["name"]) == (
+        0,
+        1,
+        None,
+    ):
+        return stored
+    numbers = np.arange(index["start"], index["stop"], index["step"])
+    if len(numbers) != len(stored):
+        return stored
+    field = index["name"]
+    field = field if isinstance(field, str) and field not in stored.column_names else _PANDAS_INDEX
+    entry = {"name": index["name"], "field_name": field, "metadata": None}
+    pandas["columns"].append(entry | {"pandas_type": "int64", "numpy_type": "int64"})
+    pandas["index_columns"] = [field]
+    metadata = stored.schema.metadata | {b"pandas": json.dumps(pandas), _ROW_NUMBERS: field}
+    return stored.append_column(field, pa.array(numbers)).replace_schema_metadata(metadata)
 
 
 def _is_number(kind: pa.DataType) -> bool:
@@ -46,9 +85,13 @@ def _plain_columns(name: str, cells: pa.ChunkedArray) -> Iterator[tuple[str, pa.
     kind = cells.type
     if pa.types.is_dictionary(kind):
         yield from _plain_columns(name, cells.cast(kind.value_type))
+    elif isinstance(kind, pa.BaseExtensionType):  # such as a tensor of fixed shape
+        stored = pa.chunked_array([chunk.storage for chunk in cells.chunks], kind.storage_type)
+        yield from _plain_columns(name, stored)
     elif _is_number(kind):
         yield name, cells
     elif width := _vector_width(cells):
+        cells = pc.if_else(pc.equal(pc.list_value_length(cells), 0), None, cells)
         for coordinate in range(width):
             yield f"{name}[{coordinate}]", pc.list_element(cells, coordinate)
     else:
@@ -59,7 +102,8 @@ def _plain_columns(name: str, cells: pa.ChunkedArray) -> Iterator[tuple[str, pa.
 
 
 def _vector_width(cells: pa.ChunkedArray) -> int:
+    """The length of lists of numbers, if all have the same. An empty list is a gap."""
     if not hasattr(cells.type, "value_type") or not _is_number(cells.type.value_type):
         return 0
-    lengths = pc.min_max(pc.list_value_length(cells)).as_py()
-    return (lengths["min"] or 0) if lengths["min"] == lengths["max"] else 0
+    lengths = set(pc.list_value_length(cells).unique().to_pylist()) - {0, None}
+    return lengths.pop() if len(lengths) == 1 else 0

@@ -30,6 +30,7 @@ def read_table(
     expected: Collection[str] = (),
     options: ReadOptions = DEFAULTS,
     reference: bool = False,
+    fill_merged: bool = True,
 ) -> Table:
     """Read a file's cells. `expected` column names help to find its header."""
     path = Path(path)
@@ -41,7 +42,7 @@ def read_table(
             from polysieve.tabular.workbook import read_workbook
 
             sheet = options.reference_sheet if reference else options.sheet
-            table = read_workbook(path, expected, sheet, prefix + "sheet")
+            table = read_workbook(path, expected, sheet, prefix + "sheet", fill_merged)
         elif table_format(path) == "parquet":
             from polysieve.tabular.parquet import read_parquet
 

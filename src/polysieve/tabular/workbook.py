@@ -13,6 +13,7 @@ import numpy as np
 import openpyxl
 import pyarrow as pa
 from openpyxl.cell import WriteOnlyCell
+from openpyxl.worksheet.cell_range import CellRange
 
 from polysieve.encoding.spelling import listing, name_key
 from polysieve.tabular.csv_writer import text_column
@@ -22,22 +23,32 @@ from polysieve.tabular.table import HEADER_SEARCH_ROWS, Table, filled, find_head
 _Cell = tuple[Any, str]  # value and number format
 _EMPTY: _Cell = (None, "General")
 _ZERO_PADDED = re.compile("00+")
+_MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
 
 
-def read_workbook(path: Path, expected: Collection[str], sheet: str | None, option: str) -> Table:
+def read_workbook(
+    path: Path, expected: Collection[str], sheet: str | None, option: str, fill_merged: bool
+) -> Table:
     """`option` is how the user can name a sheet of this file."""
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", module="openpyxl")  # about styles that we do not read
-        title, rows = _read_sheet(path, expected, sheet, option)
+        title, rows, merged = _read_sheet(path, expected, sheet, option)
     head = [[_text(cell) for cell in row] for row in rows[:HEADER_SEARCH_ROWS]]
     if not any(map(filled, head)):
         raise ValueError(f"{path}: sheet {title!r} is empty. Name another with {option}.")
     position, _ = find_header(head, expected)
+    notes = title_notes(path, head[:position])
+    below = [area for area in merged if area.min_row > position + 1 and fill_merged]
     numbers = [
         number
         for number in range(position + 1, len(rows))
         if any(_text(cell).strip() for cell in rows[number])
     ]
+    if areas := [area for area in below if _fill(rows, area, len(rows[position]))]:
+        notes.append(
+            f"{path}: each cell of {len(areas):,} merged range(s), the first of them "
+            f"{areas[0].coord}, takes the range's value."
+        )
     width = max(len(rows[number]) for number in [position, *numbers])
     header, *body = (rows[n] + [_EMPTY] * (width - len(rows[n])) for n in [position, *numbers])
     return Table(
@@ -46,13 +57,28 @@ def read_workbook(path: Path, expected: Collection[str], sheet: str | None, opti
         [_column([row[column] for row in body]) for column in range(width)],
         partial(_locate, title, numbers),
         partial(_write_rows, title, header, body),
-        notes=title_notes(path, head[:position]),
+        notes=notes,
     )
+
+
+def _fill(rows: list[list[_Cell]], area: CellRange, width: int) -> bool:
+    """Copy the value of a merged range's first cell to the others. False if it has none."""
+    lines, left, right = (
+        rows[area.min_row - 1 : area.max_row],
+        area.min_col - 1,
+        min(area.max_col, width),
+    )
+    if not lines or left >= min(len(lines[0]), right) or lines[0][left][0] is None:
+        return False
+    for line in lines:
+        line += [_EMPTY] * (right - len(line))
+        line[left:right] = [lines[0][left]] * (right - left)
+    return True
 
 
 def _read_sheet(
     path: Path, expected: Collection[str], name: str | None, option: str
-) -> tuple[str, list[list[_Cell]]]:
+) -> tuple[str, list[list[_Cell]], list[CellRange]]:
     rows: list[list[_Cell]] = []
     formulas: set[tuple[int, int]] = set()
     with closing(openpyxl.load_workbook(path, read_only=True)) as book:
@@ -61,6 +87,9 @@ def _read_sheet(
             check_size(path, number, len(row))
             rows.append([_EMPTY if c.value is None else (c.value, c.number_format) for c in row])
             formulas.update((number, i) for i, cell in enumerate(row) if cell.data_type == "f")
+        # openpyxl lists merged ranges only if it holds the whole workbook in memory.
+        with sheet._get_source() as source:
+            merged = [CellRange(found.decode()) for found in _MERGED.findall(source.read())]
     if formulas:
         with closing(openpyxl.load_workbook(path, read_only=True, data_only=True)) as book:
             book[sheet.title].reset_dimensions()
@@ -70,7 +99,7 @@ def _read_sheet(
                     calculated = cell.value is not None or cell.data_type != "n"
                     if calculated and (number, i) in formulas:
                         rows[number][i] = (cell.value, cell.number_format)
-    return sheet.title, rows
+    return sheet.title, rows, merged
 
 
 def _choose_sheet(
