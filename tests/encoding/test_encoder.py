@@ -1,5 +1,6 @@
 import io
 import tracemalloc
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -286,7 +287,7 @@ def related(rows, seed):
     return table.assign(again=table["size"], total=table["size"] + table["age"].fillna(0))
 
 
-@pytest.mark.parametrize("make", [related, word_counts, embeddings])
+@pytest.mark.parametrize("make", [related, partial(word_counts, words=300), embeddings])
 def test_the_order_of_the_columns_changes_nothing(make):
     reference, X = make(400, 0), make(300, 1)
     if make is related:

@@ -52,7 +52,7 @@ def test_the_command_and_the_library_agree(bench, seed):
     tables = messy(seed, 1, poison=40), messy(seed, 0), messy(seed, 2)
     paths = [bench.save(table, "table.csv") for table in tables]
     # Cells as text, or as pandas types them where it loses nothing.
-    reading = {"dtype": str} if seed % 2 else {"na_values": [""], "float_precision": "round_trip"}
+    reading = {"dtype": str} if seed % 2 else {"na_values": [""]}
     train, reference, new = (pd.read_csv(p, keep_default_na=False, **reading) for p in paths)
     numeric = tables[0].label.dtype == float
     model = ps.FilteredRegressor() if numeric else ps.FilteredClassifier()

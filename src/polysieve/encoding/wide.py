@@ -38,7 +38,9 @@ class WideEncoding:
         random = np.random.default_rng(0)
         principal = _principal_directions(features, order, random)
         filler = random.standard_normal((features.shape[1], DIRECTIONS - principal.shape[1]))
-        directions = np.linalg.qr(np.hstack([principal, filler]))[0][np.argsort(order)]
+        directions, triangle = np.linalg.qr(np.hstack([principal, filler]))
+        # The factorisation's own signs can hang on rounding.
+        directions = (directions * np.copysign(1, np.diag(triangle)))[np.argsort(order)]
         count = np.array(principal.shape[1])
         summary = _summarise(features, direct, directions, int(count))
         return cls(softness, direct, directions, count, Curves.fit(summary))

@@ -11,6 +11,7 @@ from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
 
 from polysieve.encoding.table import Table
+from polysieve.learners.error_bound import Learner, bound_error
 from polysieve.learners.filtered import FilteredEstimator
 from polysieve.learners.final_model import Training
 from polysieve.learners.labels import Target, Trusted, find_classes, storable
@@ -133,8 +134,6 @@ class FilteredClassifier(ClassifierMixin, FilteredEstimator):
         self.__dict__.pop("error_bound_details_", None)
         if not self.error_bound:
             return
-        from polysieve.learners.error_bound import Learner, bound_error
-
         if reference is None:
             raise ValueError("The error bound needs the reference: give fit_filtered X_ref.")
         learner = Learner(

@@ -176,6 +176,7 @@ def join_tables(
         schema = replace(choose_columns(train, trusted, label, options), task=task)
     # The filter takes an infinite value for one that the reference never holds.
     X = schema.read(train.cells(options), np.inf if options.lenient else None)
+    X.attrs[UNUSED] = schema.unused
     if not labelled.all():
         X = X[labelled].reset_index(drop=True)
     if trusted is None:
@@ -191,7 +192,7 @@ def join_tables(
             notes.append(
                 "The reference holds the same rows as the input, so it can expose nothing."
             )
-    X.attrs[UNUSED] = X_ref.attrs[UNUSED] = schema.unused
+    X_ref.attrs[UNUSED] = schema.unused
     marginal = None if trusted else name
     return Inputs(train, name, schema, options, X, y, X_ref, labelled, notes, marginal, trusted)
 
@@ -208,5 +209,4 @@ def _sample_marginal(train: Table, name: str, schema: Schema, X: pd.DataFrame) -
             f"{train.path}: column {listing(text)} holds text, and the marginal {name!r} is "
             "numeric. Give a reference file, or leave the column out with --ignore."
         )
-    features = X[[column.name for column in schema.features]]
-    return resolve_reference(name, features).assign(**dict.fromkeys(schema.unused))[X.columns]
+    return resolve_reference(name, X)
