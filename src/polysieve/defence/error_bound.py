@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from polysieve.defence.error_bound_sample import Densities, Sample
-from polysieve.defence.error_bound_trusted import contradicts, error_rate_at_most
+from polysieve.defence.error_bound_trusted import TrustedLabels
 
 _Z_95 = 1.645
 # The likelihood-ratio statistic that sets two strata apart. Chance seldom passes 15.
@@ -107,9 +107,7 @@ def bound_mistakes(
     clean = min(ledger.clean, sample.is_input.sum() / least_ratio)
     ratio = sample.is_input.sum() / clean
     values = np.maximum.accumulate([ledger.bound(clean / step) for step in (1, *_RATIO_STEPS)])
-    local = densities.wrong / np.maximum(densities.reference, 1e-9) * ledger.references / clean
-    expected = np.minimum(local, 1)[mistakes.trusted]
-    if contradicts(mistakes.wrong[mistakes.trusted], expected, values[0]):
+    if ledger.labels.contradict(values[0]):
         values[:] = 1
         reason = "the trusted labels contradict the input's more often than a clean sample could"
     else:
@@ -151,7 +149,9 @@ class _Ledger:
         levels = present[reached >= _FLOOR_SHARE]
         self.clean = min(float(levels[0]), self.input.sum()) if len(levels) else 0.0
         self.floor = self.density == (levels[0] if len(levels) else np.nan)
-        self._rates: dict[bytes, float] = {}
+        local = densities.wrong / np.maximum(densities.reference, 1e-9) * self.references
+        hardness = np.minimum(local / (self.clean or self.input.sum() or 1), 1)
+        self.labels = TrustedLabels(sample, mistakes.trusted, mistakes.wrong, hardness)
 
     def _density(self, mass: np.ndarray, near: np.ndarray, densities: Densities) -> np.ndarray:
         """For each row, the mass per unit of reference among rows like it.
@@ -159,12 +159,12 @@ class _Ledger:
         Held-out rows that the training rows copy lie nearer to them than the reference's rows do.
         They fall in strata of their own, and so do not pass for the reference.
         """
-        nearness = self._by_stratum(mass, densities.distance) / max(mass.sum(), 1e-9)
+        nearness = self._by_stratum(mass, -densities.distance) / max(mass.sum(), 1e-9)
         near = near * np.minimum(nearness, 1 / _ABSENT)
         return self._by_stratum(mass, near / np.maximum(near + densities.reference, 1e-9))
 
     def _by_stratum(self, mass: np.ndarray, score: np.ndarray) -> np.ndarray:
-        """The same in runs of the score, which are split only where they differ beyond chance."""
+        """The same in runs of the score, split only where the mass rises with it beyond chance."""
         from sklearn.tree import DecisionTreeClassifier
 
         is_input, clump = self.sample.is_input, self.sample.clump
@@ -174,6 +174,7 @@ class _Ledger:
         tree = DecisionTreeClassifier(
             criterion="entropy",
             min_impurity_decrease=_DISTINCT / (2 * log(2) * draws.sum()),
+            monotonic_cst=[1],
             random_state=0,
         )
         stratum = tree.fit(score[:, None], is_input, sample_weight=weight).apply(score[:, None])
@@ -192,18 +193,14 @@ class _Ledger:
         return min(1.0, *(self._bound(clean, given_up, thin & ~given_up) for given_up in choices))
 
     def from_labels_alone(self) -> float:
-        return min(1.0, self._rate(np.ones(len(self.wrong), dtype=bool)) + self.mistakes.drift)
-
-    def _rate(self, region: np.ndarray) -> float:
-        if (key := region.tobytes()) not in self._rates:
-            self._rates[key] = error_rate_at_most(
-                self.sample, region, self.mistakes.trusted, self.mistakes.wrong
-            )
-        return self._rates[key]
+        return min(
+            1.0,
+            self.labels.error_at_most(np.ones(len(self.wrong), dtype=bool)) + self.mistakes.drift,
+        )
 
     def _bound(self, clean: float, given_up: np.ndarray, thin: np.ndarray) -> float:
         # In a thin stratum, the reference counts as error except for the rows that are right.
-        by_reference = self.reference * (self._rate(given_up) * given_up + thin)
+        by_reference = self.reference * (self.labels.error_at_most(given_up) * given_up + thin)
         by_input = (self.wrong * ~given_up - self.input * thin) / clean
         # m is a ratio of two counts in the floor, and their errors pass into the bound.
         through_m = (

@@ -1,5 +1,7 @@
 """What trusted labels add to the error bound, given that they may not be a random sample."""
 
+from dataclasses import dataclass, field
+
 import numpy as np
 from scipy.special import bdtrc, betaincinv
 
@@ -10,53 +12,72 @@ from polysieve.defence.pool import at_most
 _RISK = 0.025
 _SURPRISE = 1e-3
 _REACHES = (1.0, 0.8, 0.6, 0.4, 0.2)
-_PROBES, _DRAWS = 1_000, 19
+_PROBES, _DRAWS = 1_000, 39
+_UNUSUAL = 0.95
 
 
-def error_rate_at_most(
-    sample: Sample, region: np.ndarray, trusted: np.ndarray, wrong: np.ndarray
-) -> float:
-    """A bound on the error among the reference's rows in a region, or 1. All three are masks.
+@dataclass(frozen=True)
+class TrustedLabels:
+    """Arrays hold an entry for each row of the sample. `trusted` and `wrong` are masks.
 
-    The labels speak for the largest part of the region, around them, in which they are spread as
-    a random sample would be. The rest counts as error.
+    `hardness` is the chance of a mistake around the row, as the input's labels suggest it.
     """
-    labelled = np.flatnonzero(region & trusted)
-    if not len(labelled):
-        return 1.0
-    draws = len(np.unique(sample.clump[labelled]))
-    mistakes = wrong[labelled].mean() * draws
-    rate = betaincinv(mistakes + 1, draws - mistakes, 1 - _RISK) if mistakes < draws else 1.0
-    counted = region & ~sample.is_input & (sample.mass > 0)
-    known = trusted[counted].mean() if counted.any() else 1.0
-    reach = _reach(sample.Z, np.flatnonzero(counted), labelled) if known < 1 else 1.0
-    return float(1 - (known + (1 - known) * reach) * (1 - rate))
 
+    sample: Sample
+    trusted: np.ndarray
+    wrong: np.ndarray
+    hardness: np.ndarray
+    _rates: dict[bytes, float] = field(default_factory=dict)
 
-def _reach(Z: np.ndarray, rows: np.ndarray, labelled: np.ndarray) -> float:
-    """The share of the unlabelled rows that are no farther from a label than chance would have."""
-    from scipy.spatial.distance import cdist
+    def error_at_most(self, region: np.ndarray) -> float:
+        """A bound on the error among the reference's rows in a region; 1 if none has a label.
 
-    rng = np.random.default_rng(0)
-    probes = at_most(np.setdiff1d(rows, labelled), _PROBES, rng)
-    labelled = at_most(labelled, _PROBES // 4, rng)
-    points = Z[np.append(labelled, probes)]
-    distance, count = cdist(points, points), len(labelled)
-    nearest_first = count + np.argsort(distance[count:, :count].min(axis=1))
-    for reach in _REACHES:
-        near = np.append(np.arange(count), nearest_first[: max(1, round(reach * len(probes)))])
-        orders = [near, *(rng.permutation(near) for _ in range(_DRAWS))]
-        gaps = [distance[np.ix_(o[count:], o[:count])].min(axis=1).mean() for o in orders]
-        if gaps[0] <= np.quantile(gaps[1:], 0.9):
-            return reach
-    return 0.0
+        The labels speak for the largest part of the region, around them, of which they pass for a
+        random sample. The rest counts as error.
+        """
+        labelled, key = np.flatnonzero(region & self.trusted), region.tobytes()
+        if len(labelled) and key not in self._rates:
+            draws = len(np.unique(self.sample.clump[labelled]))
+            right = (1 - self.wrong[labelled].mean()) * draws
+            accuracy = betaincinv(right, draws - right + 1, _RISK) if right else 0.0
+            counted = region & self._counted
+            known = self.trusted[counted].mean() if counted.any() else 1.0
+            others = np.flatnonzero(counted & ~self.trusted)
+            reach = self._reach(labelled, others) if len(others) else 1.0
+            self._rates[key] = float(1 - (known + (1 - known) * reach) * accuracy)
+        return self._rates.get(key, 1.0)
 
+    def contradict(self, bound: float) -> bool:
+        """Whether they show more mistakes than the bound allows, even for rows as hard as these."""
+        wrong = self.wrong[self.trusted]
+        if not wrong.any():
+            return False
+        harder = self.hardness[self.trusted].mean() - self.hardness[self._counted].mean()
+        # Hardness is an average over neighbours, which understates the hardest rows'.
+        allowed = min(bound + 2 * max(harder, 0), 1)
+        return bool(bdtrc(wrong.sum() - 1, len(wrong), allowed) < _SURPRISE)
 
-def contradicts(wrong: np.ndarray, expected: np.ndarray, bound: float) -> bool:
-    """Whether the trusted labels show more mistakes than the input and the bound allow.
+    @property
+    def _counted(self) -> np.ndarray:
+        return ~self.sample.is_input & (self.sample.mass > 0)
 
-    `expected` is the most that the input allows at each of these rows, which may be hard ones.
-    """
-    if not wrong.any():
-        return False
-    return bool(bdtrc(wrong.sum() - 1, len(wrong), max(expected.mean(), bound)) < _SURPRISE)
+    def _reach(self, labelled: np.ndarray, others: np.ndarray) -> float:
+        """The share of `others` among which the labelled rows are neither huddled nor easy."""
+        from scipy.spatial.distance import cdist
+
+        rng = np.random.default_rng(0)
+        labelled, others = at_most(labelled, _PROBES // 4, rng), at_most(others, _PROBES, rng)
+        rows, count = np.append(labelled, others), len(labelled)
+        distance, ease = cdist(self.sample.Z[rows], self.sample.Z[rows]), -self.hardness[rows]
+
+        def statistics(chosen: np.ndarray, rest: np.ndarray) -> tuple[float, float]:
+            return distance[chosen].min(axis=0)[rest].mean(), ease[chosen].mean()
+
+        nearest_first = count + np.argsort(distance[:count, count:].min(axis=0))
+        for reach in _REACHES:
+            near = np.append(np.arange(count), nearest_first[: max(1, round(reach * len(others)))])
+            orders = [near, *(rng.permutation(near) for _ in range(_DRAWS))]
+            seen, *by_chance = (statistics(order[:count], order[count:]) for order in orders)
+            if (seen <= np.quantile(by_chance, _UNUSUAL, axis=0)).all():
+                return reach
+        return 0.0
