@@ -13,7 +13,7 @@ import pytest
 from polysieve.encoding.categories import read_categories
 from polysieve.encoding.kinds import inspect_column
 from polysieve.encoding.numerals import read_numbers
-from polysieve.tabular import options
+from polysieve.tabular import options, shelf
 from polysieve.tabular.csv_writer import text_column, write_csv
 from polysieve.tabular.inputs import read_inputs
 from polysieve.tabular.labels import read_labels
@@ -284,3 +284,15 @@ def test_formulas_that_were_never_calculated_are_named(tmp_path):
     with pytest.raises(ValueError, match=r"row 2 .*'twice'.*formula with no saved value"):
         read_inputs(path, path)
     assert read_inputs(path, path, options=ReadOptions(ignore=["twice"])).features == ["x"]
+
+
+def test_a_large_file_is_read_again_unless_it_has_changed(read, tmp_path, monkeypatch):
+    monkeypatch.setattr(shelf, "LEAST_CELLS", 1)
+    path = read("a,b\n" + "".join(f"{n / 7},{n % 3}\n" for n in range(30))).path
+    inputs = read_inputs(path, path)
+    assert cells(inputs.table) == cells(read_table(path))
+    inputs.table.write_rows(tmp_path / "kept.csv", np.ones(30, dtype=bool))
+    assert (tmp_path / "kept.csv").read_text() == path.read_text()
+    path.write_text("a,b\n1,2\n")
+    with pytest.raises(ValueError, match="changed while"):
+        cells(inputs.reference)

@@ -143,35 +143,32 @@ def _regular_columns(layout: _Layout) -> tuple[list[pa.ChunkedArray], dict[int, 
 
     Also gives, by column, the cells such as `"big" box` whose quotes any parser takes away.
     """
-    width, content, lines = len(layout.header), bytearray(), 0
-    with _open(layout.path, "rb") as source:
-        while block := source.read(_BLOCK_BYTES):
-            content += block
-            lines += block.count(b"\n") or block.count(b"\r")
-            check_size(layout.path, lines - layout.header_lines, width)
+    quotes, odd_quotes = _survey(layout)
     if layout.spaced:
         return None
-    names = [str(position) for position in range(width)]
+    names = [str(position) for position in range(len(layout.header))]
     try:
-        table = pyarrow.csv.read_csv(
-            pa.BufferReader(content),
-            pyarrow.csv.ReadOptions(
-                column_names=names,
-                skip_rows=layout.header_lines,
-                encoding=codecs.lookup(layout.encoding).name,
-                block_size=_BLOCK_BYTES,
-            ),
-            pyarrow.csv.ParseOptions(
-                delimiter=layout.separator, newlines_in_values=b'"' in content
-            ),
-            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
-        )
+        with _open(layout.path, "rb") as source:
+            table = pyarrow.csv.read_csv(
+                source,
+                pyarrow.csv.ReadOptions(
+                    use_threads=False,  # threads would read ahead, and hold the file twice over
+                    column_names=names,
+                    skip_rows=layout.header_lines,
+                    encoding=codecs.lookup(layout.encoding).name,
+                    block_size=_BLOCK_BYTES,
+                ),
+                pyarrow.csv.ParseOptions(delimiter=layout.separator, newlines_in_values=quotes),
+                pyarrow.csv.ConvertOptions(
+                    column_types=dict.fromkeys(names, pa.string()), check_utf8=False
+                ),
+            )
     except pa.ArrowInvalid:
         return None
     # Arrow lets a stray quote swallow the lines that follow it.
-    if b'"' in content and any(holds_any(column, "\r\n") for column in table.columns):
+    if quotes and any(holds_any(column, "\r\n") for column in table.columns):
         return None
-    half_quoted = _half_quoted(layout, len(table)) if _has_odd_quotes(layout, content) else {}
+    half_quoted = _half_quoted(layout, len(table)) if odd_quotes else {}
     if half_quoted is None:
         return None
     blank = np.arange(len(table))
@@ -184,15 +181,25 @@ def _regular_columns(layout: _Layout) -> tuple[list[pa.ChunkedArray], dict[int, 
     return table.take(rows).columns, {j: cells.take(rows) for j, cells in half_quoted.items()}
 
 
-def _has_odd_quotes(layout: _Layout, content: bytearray) -> bool:
-    """Whether text follows some cell's closing quote, or the file ends before one."""
-    if b'"' not in content:
-        return False
+def _survey(layout: _Layout) -> tuple[bool, bool]:
+    """Check the size and the encoding. Says whether the rows hold quotes, and any that are odd.
+
+    A quote is odd if text follows it at the end of a cell, or if the file ends before it closes.
+    """
     mark = f"[{layout.separator}]"
     sound = rf'(?:{_QUOTED}|[^"{layout.separator}\r\n][^{layout.separator}\r\n]*|){mark}'
     odd = rf'(?:^|[\r\n])(?:{sound})*{_OPEN_QUOTE}(?:"[^"{layout.separator}\r\n]|$)'
-    text = pa.array([content.decode(layout.encoding)], pa.large_string())
-    return pc.match_substring_regex(text, odd)[0].as_py()
+    lines, quotes, odd_quotes = 0, False, False
+    with _open(layout.path, "rt", encoding=layout.encoding, newline="") as text:
+        for _ in range(layout.header_lines):
+            text.readline()
+        while block := text.read(_BLOCK_BYTES // 16) + text.readline():
+            lines += block.count("\n") or block.count("\r")
+            check_size(layout.path, lines, len(layout.header))
+            if '"' in block:
+                quotes = True
+                odd_quotes = odd_quotes or pc.match_substring_regex(block, odd).as_py()
+    return quotes, odd_quotes
 
 
 def _half_quoted(layout: _Layout, rows: int) -> dict[int, pa.Array] | None:

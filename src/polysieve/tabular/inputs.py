@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from polysieve.encoding.kinds import ON_REQUEST
 from polysieve.encoding.schema import UNUSED, Schema
@@ -21,6 +22,7 @@ from polysieve.tabular.columns import choose_columns, refuse_uncalculated
 from polysieve.tabular.labels import read_labels, read_target_column
 from polysieve.tabular.options import DEFAULTS, ReadOptions
 from polysieve.tabular.reading import find_columns, read_table, require_column
+from polysieve.tabular.shelf import shelved
 from polysieve.tabular.table import Table
 
 _log = logging.getLogger(__name__)
@@ -132,7 +134,11 @@ def read_inputs(
     if label and in_reference and not find_columns(table, [label]):
         options = replace(options, ignore=(*options.ignore, label))
         label = None
-    return join_tables(table, trusted, label, options, classes, schema)
+    inputs = join_tables(table, trusted, label, options, classes, schema)
+    inputs.table, inputs.reference = shelved(table), inputs.reference and shelved(inputs.reference)
+    del table, trusted
+    pa.default_memory_pool().release_unused()
+    return inputs
 
 
 def read_reference(

@@ -4,7 +4,9 @@ import lzma
 import re
 import zlib
 from collections.abc import Collection
+from functools import partial
 from pathlib import Path
+from typing import Any
 from zipfile import BadZipFile
 
 import pyarrow as pa
@@ -12,7 +14,7 @@ import pyarrow.compute as pc
 
 from polysieve.encoding.cells import as_text
 from polysieve.encoding.spelling import find_names, listing, name_key, tidy
-from polysieve.tabular.delimited import read_delimited
+from polysieve.tabular.delimited import is_compressed, read_delimited
 from polysieve.tabular.options import DEFAULTS, ReadOptions
 from polysieve.tabular.outputs import table_format
 from polysieve.tabular.table import Table
@@ -48,7 +50,11 @@ def read_table(
 
             table = read_parquet(path)
         else:
+            state = _state(path)
             table = read_delimited(path, expected, encoding)
+            if not is_compressed(path):
+                arguments = path.absolute(), expected, options, reference
+                table.read_again = partial(_read_again, state, *arguments)
     except UnicodeError:
         raise ValueError(
             f"{path}: not {encoding} text. Name its encoding with {prefix}encoding (cp1252 for "
@@ -66,6 +72,18 @@ def read_table(
     _name_columns(table)
     _refuse_ruler(table)
     _refuse_totals(table)
+    return table
+
+
+def _state(path: Path) -> tuple[int, int]:
+    status = path.stat()
+    return status.st_size, status.st_mtime_ns
+
+
+def _read_again(state: tuple[int, int], path: Path, *arguments: Any) -> Table:
+    table = read_table(path, *arguments)
+    if _state(path) != state:
+        raise ValueError(f"{path}: changed while polysieve was working on it. Run it again.")
     return table
 
 

@@ -20,16 +20,21 @@ class Table:
 
     path: Path
     names: list[str]
-    columns: list[pa.ChunkedArray]
+    columns: Sequence[pa.ChunkedArray]
     # Where a row is, in the user's terms: "line 12".
     locate: Callable[[int], str]
     # Writes the rows of a mask, with every cell as it was, in the table's own format.
     write_rows: Callable[[Path, np.ndarray], None]
     separator: str | None = None
     notes: list[str] = field(default_factory=list)
+    read_again: Callable[[], "Table"] | None = None  # where that is quick
+    rows: int = 0
+
+    def __post_init__(self) -> None:
+        self.rows = self.rows or (len(self.columns[0]) if self.columns else 0)
 
     def __len__(self) -> int:
-        return len(self.columns[0])
+        return self.rows
 
     def column(self, name: str) -> pa.ChunkedArray:
         return self.columns[self.names.index(name)]
