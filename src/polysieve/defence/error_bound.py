@@ -53,30 +53,30 @@ class ErrorBound:
         )
         if self.from_labels_alone:
             return f"{claim}, provided that the trusted labels are right and typical of them."
-        count = "all" if self.clean_rows == self.rows else f"at least {self.clean_rows:,} of"
-        parts = {
-            "where labels conflict": self.contested,
-            "that the input does not cover": self.uncovered,
-        }
-        counted = [f"{share:.0%} {which}" for which, share in parts.items() if share >= 0.01]
-        return (
-            f"{claim}, provided that {count} the {self.rows:,} input rows are an untouched random "
-            "sample of that population"
-            + ("." if self.clean_rows == self.rows else ", whatever the others are.")
-            + (f" The bound allows for the reference's {' and '.join(counted)}." if counted else "")
+        text = (
+            f"{claim}, provided that at least {self.clean_rows:,} of the {self.rows:,} input rows "
+            "are a random sample of such rows with their true labels, whatever the others are."
         )
+        if self.contested >= 0.01:
+            text += f" Labels conflict over {self.contested:.0%} of the reference."
+        if self.uncovered >= 0.01:
+            text += f" The input lacks rows for {self.uncovered:.0%} of the reference."
+        if max(self.contested, self.uncovered) >= 0.01:
+            text += " That counts as error, except where trusted labels show otherwise."
+        return text
 
     def ratio_sentence(self) -> str:
         """How the bound moves with Q; empty if it does not depend on Q."""
         if self.withheld or self.from_labels_alone:
             return ""
         steps = [
-            f"{_percent(bound)} if {1 / ratio:.0%} are (Q = {ratio:.2f})"
+            f"{_percent(bound)} if {1 / ratio:.0%} are clean (Q = {ratio:.2f})"
             for ratio, bound in self.by_ratio[1::2]
         ]
         return (
-            "Poison that is spread like the reference cannot be counted. If fewer rows are clean, "
-            f"the bound is {'; '.join(steps)}."
+            "Poison that is spread like the reference cannot be counted, so fewer rows may be "
+            f"clean. The bound is {'; '.join(steps)}. Add the share of any clean rows that were "
+            "relabelled or removed."
         )
 
 

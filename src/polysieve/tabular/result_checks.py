@@ -65,6 +65,11 @@ def _same_cells(left: pa.ChunkedArray, right: pa.ChunkedArray) -> np.ndarray:
             for cells in (left, right)
         )
     if pa.types.is_string(left.type):
-        return pc.equal(left, right).to_numpy()
+        same = pc.equal(left, right).to_numpy()
+        if same.all():
+            return same
+        # A cell such as "big" box is read without its opening pair of quotes, and copied with it.
+        unquoted = pc.replace_substring_regex(left, r'^"([^"]*)"(.)', r"\1\2")
+        return same | pc.equal(unquoted, right).to_numpy()
     first, second = left.to_numpy(), right.to_numpy()
     return (first == second) | (np.isnan(first) & np.isnan(second))

@@ -52,14 +52,17 @@ def verify_files(certificate: Path | str, train: Path | str, reference: Path | s
     path = Path(certificate) / CERTIFICATE if Path(certificate).is_dir() else Path(certificate)
     stored = read_certificate(path)
     readings = _Readings(stored, train, reference)
-    inputs = readings.fresh
+    inputs, input_check = readings.fresh, _check_input(readings.fresh.table, stored)
+    # Release 0.1 read a workbook's merged cells as gaps, and took its digest so.
+    if not (input_check.passed or stored.schema.fill_merged) and readings.as_written:
+        inputs, input_check = readings.as_written, _check_input(readings.as_written.table, stored)
     _log.info("Recomputing the moments")
     checks = [
         Check(
             stored.intact,
             f"{path} {'is as' if stored.intact else 'has changed since it was'} saved",
         ),
-        _check_input(inputs.table, stored),
+        input_check,
         _check_reference(readings, stored),
     ]
     notes = _notes_on_claim(stored)
