@@ -7,8 +7,8 @@ import pytest
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.tree import DecisionTreeClassifier
 
-from polysieve.defence import error_bound_sample
 from polysieve.defence.pool import Pool
+from polysieve.learners import error_bound
 from polysieve.learners.error_bound import Learner, bound_error
 
 ROWS = 1000
@@ -140,7 +140,7 @@ def test_a_table_of_few_distinct_rows_keeps_a_close_bound(rng):
 
 
 def test_a_long_table_is_sampled(monkeypatch, rng):
-    monkeypatch.setattr(error_bound_sample, "MOST_ROWS", 500)
+    monkeypatch.setattr(error_bound, "MOST_ROWS", 500)
     sizes = []
 
     class Counted(DecisionTreeClassifier):

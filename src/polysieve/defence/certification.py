@@ -134,7 +134,9 @@ def _weights(basis: Basis, Z: np.ndarray, Z_ref: np.ndarray) -> np.ndarray | Non
     """A weighting of the reference with the mean moments of Z, if there is one."""
     if basis.degree == 0 or not len(Z):
         return np.ones(len(Z_ref))
-    used = np.isfinite(basis.scale)
+    covered = np.flatnonzero(np.isfinite(basis.scale))
+    # Usually only the last column is left out, and a slice spares a copy of the reference.
+    used = slice(len(covered)) if covered[-1] < len(covered) else covered
     basis = Basis(basis.degree, basis.center[used], basis.scale[used], basis.binary[used])
     with block_threads():
         blocks = (Z[start : start + _BLOCK_ROWS, used] for start in range(0, len(Z), _BLOCK_ROWS))

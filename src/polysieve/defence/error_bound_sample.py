@@ -9,7 +9,6 @@ import pandas as pd
 from polysieve.defence.pool import Pool, at_most
 
 FOLDS = 5
-MOST_ROWS = 10_000
 _TREES, _LEAF, _TRIED_COLUMNS = 48, 5, 0.3
 _MOST_PAIRED_COLUMNS = 16
 _RIDGE = 30.0
@@ -35,13 +34,13 @@ class Sample:
 
     @classmethod
     def of(
-        cls, pool: Pool, codes: np.ndarray, trusted: np.ndarray, rng: np.random.Generator
+        cls, pool: Pool, codes: np.ndarray, trusted: np.ndarray, most: int, rng: np.random.Generator
     ) -> Self:
-        """`codes` number the input's labels, and `trusted` holds positions in the reference."""
+        """Up to `most` rows of each table. `codes` are labels; `trusted`, reference positions."""
         inputs, references = len(codes), len(pool.Z) - len(codes)
-        drawn = inputs + at_most(np.arange(references), MOST_ROWS, rng)
-        labelled = inputs + at_most(trusted, MOST_ROWS, rng)
-        rows = np.append(at_most(np.arange(inputs), MOST_ROWS, rng), np.union1d(drawn, labelled))
+        drawn = inputs + at_most(np.arange(references), most, rng)
+        labelled = inputs + at_most(trusted, most, rng)
+        rows = np.append(at_most(np.arange(inputs), most, rng), np.union1d(drawn, labelled))
         is_input = rows < inputs
         clump = _clumps(pool, inputs)
         mass, label_mass = np.isin(rows, drawn).astype(float), np.zeros(len(rows))

@@ -18,6 +18,8 @@ from polysieve.learners.polynomial_filter import PolynomialFilter
 
 Predict = Callable[[Table], np.ndarray]
 
+# The forest only informs a report, which must not wait for it.
+MOST_ROWS, _MOST_FOREST_ROWS = 10_000, 4_000
 _LEAST_DRAWS = 4 * FOLDS
 _MOST_HALVINGS = 6
 _NO_ANSWER = -1
@@ -40,7 +42,7 @@ def bound_error(
     trusted: tuple[np.ndarray, np.ndarray] | None = None,
     learner: Learner | None = None,
 ) -> ErrorBound:
-    """The bound for a classifier of the rows that `sieve` last kept, by default a random forest.
+    """The bound for a classifier of the rows that `sieve` last kept, by default a small forest.
 
     `trusted` holds positions in the reference, and their labels as `y` spells them.
     """
@@ -51,12 +53,13 @@ def bound_error(
     codes = np.full(len(pool.Z), _NO_ANSWER)
     codes[np.append(np.arange(inputs), inputs + known)] = found
     rng = np.random.default_rng(sieve.random_state)
-    sample = Sample.of(pool, codes[:inputs], np.asarray(known), rng)
+    most = MOST_ROWS if learner else _MOST_FOREST_ROWS
+    sample = Sample.of(pool, codes[:inputs], np.asarray(known), most, rng)
 
     rows = sample.position + inputs * ~sample.is_input
     truth = codes[rows]
     trained = np.append(result.keep, codes[inputs:] != _NO_ANSWER)[rows]
-    model = "the model" if learner else "a random forest of the kept rows"
+    model = "the model" if learner else "a small forest of the kept rows"
     learner = learner or _forest(pool, inputs, codes, classes)
     tables = (trained & sample.is_input, ~sample.is_input)
     if min(len(np.unique(sample.clump[table])) for table in tables) < _LEAST_DRAWS:
@@ -119,13 +122,12 @@ def _answers(predict: Predict, table: Table, classes: pd.Index, halvings: int = 
 
 
 def _forest(pool: Pool, inputs: int, codes: np.ndarray, classes: np.ndarray) -> Learner:
-    from sklearn.ensemble import RandomForestClassifier
+    from sklearn.ensemble import ExtraTreesClassifier
 
     def fit(rows: np.ndarray, trusted_rows: np.ndarray) -> Predict:
         rows = np.append(rows, inputs + trusted_rows)
-        forest = RandomForestClassifier(
-            20, min_samples_leaf=2, max_samples=min(len(rows), 2_000), random_state=0
-        ).fit(pool.Z[rows], codes[rows])
+        forest = ExtraTreesClassifier(20, min_samples_leaf=3, max_features=0.4, random_state=0)
+        forest.fit(pool.Z[rows], codes[rows])
         return lambda Z: classes[forest.predict(Z)]
 
     return Learner(pool.Z[:inputs], pool.Z[inputs:], fit)
