@@ -42,8 +42,12 @@ def fit(given: Namespace) -> int:
     with progress(given.quiet):
         inputs, model = fit_files(**_job(given))
         lines = summary_lines(Findings(inputs, model.encoder_, model.filter_result_))
+    if bound := getattr(model, "error_bound_details_", None):  # a regressor has none
+        lines += filter(None, [bound.sentence(), bound.ratio_sentence()])
     _show(lines, inputs.notes)
     show(f"Saved the model as {given.out}.")
+    if model.filter_result_.verdict == "inseparable":
+        show("For the evidence, and rows whose labels would settle it, run `polysieve clean`.")
     return REJECTED if model.filter_result_.verdict == "inseparable" else ACCEPTED
 
 
@@ -51,13 +55,16 @@ def predict(given: Namespace) -> int:
     from polysieve.tabular.modelling import predict_file
 
     with progress(given.quiet):
-        labels, correct, notes = predict_file(
+        scored = predict_file(
             given.model, given.data, given.out, _options(given), given.overwrite
         )
-    lines = [f"Wrote {len(labels):,} predictions to {given.out}."]
-    if len(correct):
-        lines.append(f"Accuracy on the {len(correct):,} labelled rows: {correct.mean():.1%}.")
-    _show(lines, notes)
+    lines = [f"Wrote {len(scored.labels):,} predictions to {given.out}."]
+    if rows := len(scored.correct):
+        lines.append(f"Accuracy on the {rows:,} labelled rows: {scored.correct.mean():.1%}.")
+    if rows := len(scored.errors):
+        error = scored.errors.mean()
+        lines.append(f"Mean absolute error on the {rows:,} labelled rows: {error:.6g}.")
+    _show(lines, scored.notes)
     return ACCEPTED
 
 

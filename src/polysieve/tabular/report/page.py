@@ -13,6 +13,7 @@ from polysieve import __version__
 from polysieve.defence.certification import describe_certificate
 from polysieve.defence.result import Group
 from polysieve.defence.rules import standout_columns
+from polysieve.encoding.table import sample_rows
 from polysieve.tabular import summary
 from polysieve.tabular.invocation import Invocation
 from polysieve.tabular.outputs import clean_name
@@ -29,6 +30,7 @@ _GROUP_CHARTS = 3
 _EXAMPLE_ROWS = 5
 _DECIDING_COLUMNS = 4
 _DOUBTED_ROWS = 10
+_YARDSTICK_ROWS = 50_000
 _LONGEST_TEXT = 1_000
 
 
@@ -154,5 +156,6 @@ def _charts(cleaning: Cleaning, columns: list[str], rows: np.ndarray) -> list[Ch
 
 def _certificate(cleaning: Cleaning) -> str:
     inputs, sieve, result = cleaning
-    Z, Z_ref = (sieve.encoder_.transform(table) for table in (inputs.X, inputs.X_ref))
+    sample = inputs.X.iloc[sample_rows(len(inputs.X), _YARDSTICK_ROWS)]
+    Z, Z_ref = (sieve.encoder_.transform(table) for table in (sample, inputs.X_ref))
     return describe_certificate(result.certificate, Z, Z_ref, result.keep)
