@@ -171,9 +171,9 @@ def _add_knowledge(command: argparse.ArgumentParser) -> None:
 def _add_filter(command: argparse.ArgumentParser) -> None:
     group = command.add_argument_group("the filter (each is chosen from the data unless given)")
     for option, kind, letter, text in (
-        ("--degree", int, "D", "degree of the polynomials"),
+        ("--degree", int, "D", "degree of the certificate's polynomials"),
         ("--contamination-ratio", float, "Q", "input rows per clean row"),
-        ("--selectivity", float, "R", "cut where the input is R times as dense as the reference"),
+        ("--selectivity", float, "R", "group rows that are R times as dense as the reference"),
     ):
         group.add_argument(option, type=_auto_or(kind), default="auto", metavar=letter, help=text)
 

@@ -62,17 +62,17 @@ def gather_answers(inputs: Inputs, sources: Sequence[Path | str]) -> np.ndarray:
             "so none was used."
         )
     if reference is not None and label and all(each.table is not reference for each in found):
-        own = find_columns(reference, [label]).get(label)
-        if own is not None and holds_text(reference.columns[own]):
-            inputs.notes.append(
-                f"{reference.path}: its column {reference.names[own]!r} was not used. If you "
-                "trust those labels, add --reference-labels, and they will settle doubtful groups."
-            )
+        for own in find_columns(reference, [label]).values():
+            if holds_text(reference.columns[own].filter(pd.isna(merged))):
+                inputs.notes.append(
+                    f"{reference.path}: its column {reference.names[own]!r} was not used. If you "
+                    "trust those labels, add --reference-labels; they settle doubtful groups."
+                )
     return merged
 
 
 def holds_text(cells: pa.ChunkedArray) -> bool:
-    return pc.any(pc.not_equal(as_text(cells), "")).as_py()
+    return bool(pc.any(pc.not_equal(as_text(cells), "")).as_py())
 
 
 def _own_answers(inputs: Inputs, reference: Table) -> Answers:
