@@ -10,10 +10,12 @@ from sklearn.utils.extmath import row_norms
 
 from polysieve.defence.screens.opinion import Opinion
 from polysieve.defence.two_shares import deviance
-from polysieve.encoding.table import Matrix, dense
+from polysieve.encoding.table import Matrix, dense, sample_rows
 
 SURE = np.log(1_000)  # nats that settle one question; a search adds the log of its trials
 PURE = 0.8  # a trigger four times as common as its honest uses has this share of one label
+# A group's shortfall estimates the share of its labels that are false.
+FALSE, ALL_FALSE = 0.5, 0.75
 
 
 def excess(held: Any, rows: float, in_reference: Any, reference_rows: float) -> Any:
@@ -29,10 +31,10 @@ def contradiction(mean_surprise: Any, draws: Any) -> Any:
     return draws * np.maximum(mean_surprise, 0) ** 2 / 2
 
 
-def surplus(share: float, expected: float, draws: float) -> float:
+def surplus(share: Any, expected: Any, draws: Any) -> Any:
     """Nats that a label is more common than expected."""
     gap = rel_entr(share, expected) + rel_entr(1 - share, 1 - expected)
-    return float(draws * gap) if share > expected else 0.0
+    return np.where(share > expected, draws * gap, 0)
 
 
 def presence(opinion: Opinion, label: int, is_input: np.ndarray) -> float:
@@ -40,16 +42,6 @@ def presence(opinion: Opinion, label: int, is_input: np.ndarray) -> float:
     scores = opinion.scores[~is_input, label]
     least = scores.mean() - 2 * scores.std() / np.sqrt(len(scores))
     return float(np.clip(least / np.mean(opinion.labels[is_input] == label), 1e-6, 1))
-
-
-def kinship(residuals: np.ndarray, family: np.ndarray) -> float | None:
-    """The correlation between residuals of one family; None if too few rows have any kin."""
-    sizes, sums, squares = (np.bincount(family, w) for w in (None, residuals, residuals**2))
-    kin = sizes > 1
-    if sizes[kin].sum() < 20:
-        return None
-    shared = (sums[kin] ** 2 - squares[kin]) / (sizes[kin] - 1)
-    return float(np.clip(shared.sum() / squares[kin].sum(), 0, 1))
 
 
 def likeness(X: Matrix, group: np.ndarray, labels: np.ndarray, others: np.ndarray) -> float:
@@ -72,3 +64,27 @@ def likeness(X: Matrix, group: np.ndarray, labels: np.ndarray, others: np.ndarra
     )[1]
     chance = 2 * spread * (1 / len(np.flatnonzero(group)) + 1 / np.median(sizes[sizes > 0]))
     return float((distance**2 - chance) / (distance**2 + spread)) if spread > 1e-6 else 1.0
+
+
+def variety(X: Matrix, group: np.ndarray, others: np.ndarray) -> float:
+    """How far the group's rows vary in the ways that the others do: 1 for the same covariance.
+
+    A phrase added to any rows shifts them and leaves their variety; a topic has its own.
+    """
+    rows = [np.flatnonzero(part) for part in (group, others)]
+    rows = [part[sample_rows(len(part), 400)] for part in rows]
+    both = X[np.concatenate(rows)]
+    products = dense(both @ both.T).astype(float)
+    own, other = slice(len(rows[0])), slice(len(rows[0]), None)
+
+    def mean_square(first: slice, second: slice) -> float:
+        block = products[first, second].copy()
+        if first == second:  # a row's product with itself says nothing about the others
+            np.fill_diagonal(block, np.nan)
+        block -= np.nanmean(block, axis=0)
+        block -= np.nanmean(block, axis=1, keepdims=True)
+        return float(np.nanmean(block**2))
+
+    return mean_square(own, other) / np.sqrt(
+        mean_square(own, own) * mean_square(other, other) + 1e-30
+    )

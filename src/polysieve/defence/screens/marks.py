@@ -214,10 +214,16 @@ class _Reader:
 
 def shared_codes(own: pd.Series, other: pd.Series) -> tuple[np.ndarray, pd.Index]:
     """For input then reference rows, 0 for a gap or else one more than a place among the values."""
-    (first, seen), (second, more) = pd.factorize(own), pd.factorize(other)
+    (first, seen), (second, more) = _factorize(own), _factorize(other)
     merged, values = pd.factorize(pd.Index(np.asarray(seen)).append(pd.Index(np.asarray(more))))
     merged = np.append(merged + 1, 0)
     return merged[np.concatenate([first, np.where(second < 0, -1, second + len(seen))])], values
+
+
+def _factorize(cells: pd.Series) -> tuple[np.ndarray, Any]:
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        return cells.cat.codes.to_numpy(np.intp), cells.cat.categories
+    return pd.factorize(cells)
 
 
 def _is_prose(values: pd.Index) -> bool:

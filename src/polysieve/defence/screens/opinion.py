@@ -1,6 +1,7 @@
 """What a model of the other rows says about each row's label."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -45,12 +46,15 @@ class Opinion:
         known = (rows >= LEAST_ROWS) & (weights > 1e-20)
         return cls(scores, labels, taught, np.where(known, np.maximum(noise, 0.1), np.inf))
 
-    @property
+    def knows(self, label: int) -> bool:
+        return bool(np.isfinite(self.noise[label]))
+
+    @cached_property
     def shortfall(self) -> np.ndarray:
         """0 for a row that is typical of its label, and 1 for one typical of the other labels."""
         return 1 - self.scores[np.arange(len(self.labels)), self.labels]
 
-    @property
+    @cached_property
     def surprise(self) -> np.ndarray:
         """The shortfall in deviations, bounded so that a few odd rows cannot accuse a group."""
         return np.clip(self.shortfall / self.noise[self.labels], -3, 3)

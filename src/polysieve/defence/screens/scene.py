@@ -1,5 +1,6 @@
 """What both screens look at: a sample of the two tables, as marks and as one matrix."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,12 +11,15 @@ from scipy.special import rel_entr
 from sklearn.preprocessing import normalize
 
 from polysieve.defence.findings import Tables
-from polysieve.defence.screens.marks import Columns, Marks, lacks
+from polysieve.defence.screens.evidence import SURE, excess
+from polysieve.defence.screens.marks import Columns, Mark, Marks, lacks
+from polysieve.defence.screens.opinion import Opinion, draw_folds, ridge_scores
 from polysieve.encoding.encoder import MAX_UNPROJECTED
 from polysieve.encoding.table import Matrix, sample_rows
 
 _SAMPLE_ROWS = 10_000  # of each table; 1% of them is still a hundred rows
 _ADDED_MARKS, _ADDED_ROWS = 20, 100  # marks too rare for the sample, and rows added for each
+_STIFFNESS = 10  # the first model's penalty: too stiff to learn what a few dozen rows teach
 _FARTHEST = 5  # deviations; no single cell decides a row's score
 
 
@@ -30,10 +34,11 @@ class Scene:
     rows: np.ndarray  # the sampled positions in the input
     labels: np.ndarray  # -1 for a reference row without a trusted label
     cell: np.ndarray
+    fold: np.ndarray  # a cell lies in one fold
     marks: Marks
 
     @classmethod
-    def of(cls, tables: Tables) -> "Scene":
+    def of(cls, tables: Tables, rng: np.random.Generator) -> "Scene":
         encoder, inputs = tables.encoder, len(tables.codes)
         pair = Columns.pair([tables.input, tables.reference], encoder.columns_, encoder.ignored_)
         rows, trusted = (sample_rows(part.numbers.shape[0], _SAMPLE_ROWS) for part in pair)
@@ -42,7 +47,8 @@ class Scene:
         own, other = pair[0].take(rows), pair[1].take(trusted)
         labels = np.append(tables.codes[rows], tables.trusted[trusted])
         cell = pd.factorize(tables.cell[np.append(rows, inputs + trusted)])[0]
-        return cls(tables, pair[0], own, other, rows, labels, cell, Marks.of(own, other))
+        fold = draw_folds(cell, rng)
+        return cls(tables, pair[0], own, other, rows, labels, cell, fold, Marks.of(own, other))
 
     @cached_property
     def is_input(self) -> np.ndarray:
@@ -51,6 +57,41 @@ class Scene:
     def free(self, taken: np.ndarray) -> np.ndarray:
         """The sampled input rows that are not among the `taken` rows of the whole input."""
         return np.append(~taken[self.rows], np.zeros(self.sizes[1], dtype=bool))
+
+    def taught(self, inputs: np.ndarray) -> np.ndarray:
+        """These input rows, and the reference rows that have a trusted label."""
+        return inputs | (~self.is_input & (self.labels >= 0))
+
+    def first_opinion(self, inputs: np.ndarray) -> Opinion:
+        """A rough model to search with. It is blind to the columns that the reference lacks."""
+        blind = [
+            lacking and mark.kind != "number"
+            for lacking, mark in zip(self.lacking, self.marks.marks, strict=True)
+        ]
+        X, taught = _zeroed(self.X, self.column_of_mark[np.flatnonzero(blind)]), self.taught(inputs)
+        scores = ridge_scores(X, self.labels, taught, self.fold, _STIFFNESS)
+        return Opinion.of([scores], self.labels, taught)
+
+    def linear_opinion(self, taught: np.ndarray) -> Opinion:
+        return Opinion.of(
+            [ridge_scores(self.X, self.labels, taught, self.fold)], self.labels, taught
+        )
+
+    def without(self, marks: Iterable[int]) -> Matrix:
+        """`X` with no trace of these marks: a category goes with the others of its column."""
+        hidden = np.isin(self._kin, self._kin[list(marks)])
+        return _zeroed(self.X, self.column_of_mark[hidden])
+
+    @cached_property
+    def _kin(self) -> np.ndarray:
+        """One number for all the marks of a column, but one for each word."""
+        names = [j if m.kind == "word" else m.column for j, m in enumerate(self.marks.marks)]
+        return pd.factorize(np.array(names, dtype=object))[0]
+
+    def is_word(self, mark: Mark) -> bool:
+        """A word of free text, or a cell of a sparse table, which is most often a word's count."""
+        counted = sparse.issparse(self.input.numbers) and mark.column not in self.input.others
+        return mark.kind == "word" or counted
 
     @cached_property
     def sizes(self) -> tuple[int, int]:
@@ -64,6 +105,14 @@ class Scene:
     @cached_property
     def lacking(self) -> np.ndarray:
         return lacks(self.counts[0], self.sizes[0], self.counts[1], self.sizes[1])
+
+    @cached_property
+    def vanished(self) -> list[tuple[Mark, float]]:
+        """The marks that the input surely lacks, each with its share of the reference."""
+        lost, (inputs, references) = Marks.of(self.reference, self.input, True), self.sizes
+        held, seen = lost.held[:references].sum(axis=0), lost.held[references:].sum(axis=0)
+        sure = np.flatnonzero(excess(held, references, seen, inputs) > SURE)
+        return [(lost.marks[j], held[j] / references) for j in sure]
 
     @cached_property
     def _indicators(self) -> np.ndarray:
@@ -114,18 +163,32 @@ class Scene:
         return scaled
 
     @cached_property
-    def X(self) -> Matrix:
+    def numbers(self) -> Matrix:
         parts = [self.scaled(part.numbers) for part in (self.input, self.reference)]
-        indicators = self.marks.held[:, self._indicators]
-        if sparse.issparse(parts[0]):
-            numbers = sparse.vstack(parts, "csr")
-        elif len(self._indicators) > max(MAX_UNPROJECTED, parts[0].shape[1]):
-            numbers = sparse.csr_array(np.vstack(parts))
-        else:
-            return np.hstack([np.vstack(parts), indicators.toarray()])
-        if len(self._indicators):
-            return sparse.hstack([numbers, normalize(indicators.tocsr())], "csr")
-        return numbers
+        return sparse.vstack(parts, "csr") if sparse.issparse(parts[0]) else np.vstack(parts)
+
+    @cached_property
+    def X(self) -> Matrix:
+        """What models learn from: the numbers, then categories and words."""
+        numbers, indicators = self.numbers, self.marks.held[:, self._indicators]
+        if len(self._indicators) == 0:
+            return numbers
+        if sparse.issparse(numbers) or len(self._indicators) > max(
+            MAX_UNPROJECTED, numbers.shape[1]
+        ):
+            return sparse.hstack([sparse.csr_array(numbers), indicators], "csr")
+        return np.hstack([numbers, indicators.toarray()])
+
+
+def _zeroed(X: Matrix, columns: np.ndarray) -> Matrix:
+    """X with zeros in these columns; -1 stands for none."""
+    if not (columns >= 0).any():
+        return X
+    kept = np.ones(X.shape[1], dtype=np.float32)
+    kept[columns[columns >= 0]] = 0
+    if sparse.issparse(X):
+        return sparse.csr_array((X.data * kept[X.indices], X.indices, X.indptr), X.shape)
+    return X * kept
 
 
 def _rare_holders(lacking: Marks, codes: np.ndarray) -> np.ndarray:

@@ -1,88 +1,119 @@
 """Find the marks, and sets of marks, that the reference lacks and whose labels stand out."""
 
 from dataclasses import dataclass
+from functools import partial, reduce
+from math import factorial
+from typing import Any
 
 import numpy as np
+from scipy import sparse
 
-from polysieve.defence.screens.evidence import PURE, SURE, contradiction, excess
+from polysieve.defence.screens.evidence import FALSE, PURE, SURE, contradiction, excess, surplus
 from polysieve.defence.screens.marks import LEAST_ROWS, lacks
 from polysieve.defence.screens.opinion import Opinion
 from polysieve.defence.screens.scene import Scene
 
-_STARTS = 12  # marks from which sets are grown, for each of two reasons to start
+_PRODUCTS = 1_000_000  # spent on counting pairs: all of a small table's, or the likeliest
+_FOLLOWED = 12  # pairs that may grow into larger sets
 _MOST_MARKS = 4  # a longer phrase or a larger patch is known by four of its parts
 
 
 @dataclass(frozen=True)
 class Suspect:
     marks: tuple[int, ...]
-    score: float  # nats beyond what the search would find by chance
+    holders: np.ndarray  # the rows of the scene that hold all of them
+    trials: float  # the log of how many such sets the search could have found
+    score: float  # nats beyond those
 
 
-def trials(scene: Scene, marks: int) -> float:
-    """The log of how many sets of this many marks there are."""
-    return marks * np.log(len(scene.marks.marks)) - np.log(np.arange(1, marks + 1)).sum()
+def find_suspects(scene: Scene, first: Opinion) -> list[Suspect]:
+    """Strongest first. `first` is a rough opinion of the labels."""
+    inputs, (total, _) = scene.sizes[0], scene.counts
+    by_label = sparse.eye_array(len(first.noise), format="csr")[scene.labels[:inputs]]
+    misfit, held = first.shortfall[:inputs] > FALSE, scene.marks.held[:inputs].T
+    counts, misfits = (held @ by_label).toarray(), (held @ (by_label * misfit[:, None])).toarray()
+    score = _score(scene, total, held @ first.surprise[:inputs], scene.counts[1])
+    odd = np.maximum(counts.max(axis=1), misfits.sum(axis=1)) >= PURE * total
+    trials = np.log(max(scene.lacking.sum(), 1))
+    single = scene.lacking & odd & (score > SURE / 2 + trials)
+    found = {
+        (j,): Suspect((j,), scene.marks.holders(j), trials, score[j] - trials)
+        for j in np.flatnonzero(single).tolist()
+    }
+
+    # A part of a trigger has more rows, or more that misfit, than it should.
+    usual = (misfit @ by_label + 1) / (by_label.sum(axis=0) + 2)
+    merit = surplus(misfits / np.maximum(counts, 1), usual, counts)
+    merit += excess(total, inputs, scene.counts[1], scene.sizes[1])[:, None]
+    merit[single[:, None] | (counts < LEAST_ROWS)] = -1
+    by_row = scene.marks.held.tocsr()
+    for *pair, label in _pairs(scene, by_row, first, merit, single):
+        if grown := _grow(scene, by_row, first, pair, label):
+            found[grown.marks] = grown
+    return sorted(found.values(), key=lambda suspect: -suspect.score)
 
 
-def find_suspects(scene: Scene, first: Opinion, free: np.ndarray) -> list[Suspect]:
-    """Strongest first. `first` is a rough opinion, and `free` marks the input rows to search."""
-    held, (inputs, references) = scene.marks.held, scene.sizes
-    by_label = (free[:, None] & (scene.labels[:, None] == np.arange(len(first.noise)))) * 1.0
-    surprise = np.where(free, first.surprise, 0)
-    counts, surprises = held.T @ by_label, held.T @ (by_label * surprise[:, None])
-    total, in_reference = counts.sum(axis=1), scene.counts[1]
-    unexplained = excess(total, inputs, in_reference, references)
-    misfits = held.T @ (free & (first.shortfall > 0.5))
-    score = unexplained + contradiction(surprises.sum(axis=1) / np.maximum(total, 1), total)
-    odd = np.maximum(counts.max(axis=1), misfits) >= PURE * total
-    # The rough opinion may have learnt part of a trigger, so the bar is that of chance alone.
-    bar = max(trials(scene, 1), SURE)
-    single = lacks(total, inputs, in_reference, references) & odd & (score > bar)
-    found = [Suspect((j,), score[j] - bar) for j in np.flatnonzero(single).tolist()]
+def _score(scene: Scene, held: Any, surprise: Any, in_reference: Any) -> Any:
+    """Nats against rows, from their number and their summed surprise."""
+    inputs, references = scene.sizes
+    # Rows of a label that is rare in their region always surprise; the reference accounts for them.
+    unexplained = np.maximum(held - in_reference * inputs / references, 0)
+    against = contradiction(surprise / held, unexplained)
+    return excess(held, inputs, in_reference, references) + against
 
-    by_loss = contradiction(surprises / np.maximum(counts, 1), counts)
-    tilt = counts - np.outer(total, by_label.sum(axis=0) / free.sum())
-    starts = set()
-    for merit, label in (
-        (by_loss.max(axis=1), by_loss.argmax(axis=1)),
-        (unexplained, tilt.argmax(1)),
-    ):
-        best = np.argsort(-np.where(single, -1, merit), kind="stable")[:_STARTS]
-        starts |= {(j, int(label[j])) for j in best.tolist() if not single[j]}
-    if starts:
-        found += _grow(scene, sorted(starts), surprise, free)
-    return sorted(found, key=lambda suspect: (len(suspect.marks), -suspect.score))
+
+def _pairs(
+    scene: Scene, by_row: Any, first: Opinion, merit: np.ndarray, single: np.ndarray
+) -> list[list[int]]:
+    """The best pairs of marks, each with a label. `merit` says which marks to start from."""
+    inputs, lengths = scene.sizes[0], np.diff(by_row.indptr)
+    marks, labels = np.nonzero(merit >= 0)
+    order = np.argsort(-merit[marks, labels], kind="stable")
+    cost = np.cumsum((lengths @ scene.marks.held)[marks[order]]) / merit.shape[1]
+    order = order[: max(np.searchsorted(cost, _PRODUCTS), _FOLLOWED)]
+    marks, labels = marks[order], labels[order]
+    holders = scene.marks.held[:inputs][:, marks].tocoo()
+    own = scene.labels[holders.row] == labels[holders.col]
+    rows, starts = holders.row[own], holders.col[own]
+    # One product counts the rows, in its real part, and sums their surprise.
+    tallies = sparse.csr_array((1 + 1j * first.surprise[rows], (starts, rows)), holders.T.shape)
+    sums = (tallies @ by_row[:inputs]).tocoo()
+    common = (sums.data.real >= LEAST_ROWS) & (sums.col != marks[sums.row]) & ~single[sums.col]
+    if not common.any():
+        return []
+    starts, partners, tally = sums.row[common], sums.col[common], sums.data[common]
+    distinct, which = np.unique(marks, return_inverse=True)
+    together = by_row[inputs:][:, distinct].T.tocsr() @ by_row[inputs:]
+    together.sort_indices()
+    score = _score(scene, tally.real, tally.imag, together[which[starts], partners])
+    best = np.argsort(-score, kind="stable")[: 4 * _FOLLOWED]
+    best = best[score[best] > SURE]
+    pairs = np.sort(np.column_stack([marks[starts[best]], partners[best]]))
+    triples = np.column_stack([pairs, labels[starts[best]]])
+    return triples[np.sort(np.unique(triples, axis=0, return_index=True)[1])[:_FOLLOWED]].tolist()
 
 
 def _grow(
-    scene: Scene, starts: list[tuple[int, int]], surprise: np.ndarray, free: np.ndarray
-) -> list[Suspect]:
-    """Add to each start the mark that best singles out rows of its label, until it is suspect."""
-    held, (inputs, references) = scene.marks.held, scene.sizes
-    by_row = held.tocsr()
-    found = []
-    for start, label in starts:
-        own = free & (scene.labels == label)
-        chosen, rows = [start], scene.marks.holders(start)
-        while len(chosen) < _MOST_MARKS:
-            tallies = np.column_stack(
-                [own[rows], (own * surprise)[rows], free[rows], rows >= inputs]
-            )
-            sums = by_row[rows].T @ tallies
-            sums[chosen] = 0
-            options = np.flatnonzero(sums[:, 0] >= LEAST_ROWS)
-            if not len(options):
-                break
-            count, surprises, total, in_reference = sums[options].T
-            score = excess(count, inputs, in_reference, references)
-            score += contradiction(surprises / count, count)
-            score -= trials(scene, len(chosen) + 1)
-            ripe = lacks(count, inputs, in_reference, references) & (count >= PURE * total)
-            ripe &= (score > 0) & (score >= score.max() / 2)
-            best = np.argmax(np.where(ripe, score, -np.inf) if ripe.any() else score)
-            chosen.append(int(options[best]))
-            if ripe.any():
-                found.append(Suspect(tuple(sorted(chosen)), score[best]))
-                break
-            rows = np.intersect1d(rows, scene.marks.holders(chosen[-1]), assume_unique=True)
-    return list(dict.fromkeys(found))
+    scene: Scene, by_row: Any, first: Opinion, marks: list[int], label: int
+) -> Suspect | None:
+    """Add the marks that best single out rows of the label, until the set is suspect."""
+    inputs, references = scene.sizes
+    while True:
+        rows = reduce(partial(np.intersect1d, assume_unique=True), map(scene.marks.holders, marks))
+        own = (rows < inputs) & (scene.labels[rows] == label)
+        tallies = np.column_stack([own, own * first.surprise[rows], rows < inputs, rows >= inputs])
+        held, surprise, total, in_reference = tallies.sum(axis=0)
+        trials = len(marks) * np.log(by_row.shape[1]) - np.log(factorial(len(marks)))
+        score = _score(scene, held, surprise, in_reference) - trials
+        absent = excess(held, inputs, in_reference, references)
+        if absent > SURE:  # the rough model may have learnt the set, and be surprised by nothing
+            tie = surplus(held / total, np.mean(scene.labels[:inputs] == label), total)
+            score = max(score, absent + tie - trials)
+        if score > 0 and held >= PURE * total and lacks(held, inputs, in_reference, references):
+            return Suspect(tuple(sorted(marks)), rows, trials, score)
+        sums = by_row[rows].T @ tallies
+        options = np.flatnonzero((sums[:, 0] >= LEAST_ROWS) & (sums[:, 2:].sum(axis=1) < len(rows)))
+        if len(marks) == _MOST_MARKS or not len(options):
+            return None
+        held, surprise, _, in_reference = sums[options].T
+        marks = [*marks, int(options[_score(scene, held, surprise, in_reference).argmax()])]
