@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from polysieve.defence.certification import certify
-from polysieve.filtering import certificate as certificate_module
 from polysieve.filtering.certificate import Certificate, verify_certificate
 from polysieve.filtering.iterative import iterative_filter
+from polysieve.polynomials import decorrelation
 from polysieve.polynomials.basis import fit_basis
 
 ROWS = 120
@@ -97,7 +97,7 @@ def test_huge_rows_cannot_swallow_a_gap():
 
 @pytest.mark.parametrize("many_features", [0, 800], ids=["by iteration", "by Gram matrix"])
 def test_one_row_slightly_off_the_cube_fails(monkeypatch, many_features):
-    monkeypatch.setattr(certificate_module, "MANY_FEATURES", many_features)
+    monkeypatch.setattr(decorrelation, "MANY_FEATURES", many_features)
     X, X_ref = np.random.default_rng(1).choice([-1.0, 1.0], (2, 20_000, 3))
     run = iterative_filter(X, X_ref)
     assert verify_certificate(run.certificate, X, X_ref, run.keep)

@@ -14,6 +14,7 @@ from polysieve.filtering.exact import decide_exactly
 from polysieve.filtering.parameters import FilterParameters
 from polysieve.filtering.reference import Reference
 from polysieve.filtering.witness import Decision, decide, tighten
+from polysieve.polynomials import decorrelation
 from polysieve.polynomials import design as design_module
 from polysieve.polynomials.basis import fit_basis
 
@@ -169,7 +170,7 @@ def test_an_affine_change_of_columns_changes_nothing():
 def test_no_stored_features_and_no_gram_matrix_still_certify(monkeypatch):
     X, X_ref = samples("cluster", 0, rows=4000)
     monkeypatch.setattr(design_module, "STORED_ENTRIES", 0)
-    monkeypatch.setattr(reference_module, "MANY_FEATURES", 0)
+    monkeypatch.setattr(decorrelation, "MANY_FEATURES", 0)
     monkeypatch.setattr(reference_module, "_FEATURES_PER_STEP", 1)
     monkeypatch.setattr(reference_module, "whiten", None)
     run = ps.iterative_filter(X, X_ref, degree=3, rule="largest_excess")
@@ -215,7 +216,7 @@ def test_many_columns_are_decided_close_to_the_bound(monkeypatch):
     basis = fit_basis(X_ref, 2)
     moments, least = basis.features(X).mean(axis=0), least_bound(basis, X, X_ref, len(X))
     monkeypatch.setattr(design_module, "STORED_ENTRIES", 0)
-    monkeypatch.setattr(reference_module, "MANY_FEATURES", 0)
+    monkeypatch.setattr(decorrelation, "MANY_FEATURES", 0)
     for factor in (0.5, 1 - 1e-6, 1 + 1e-6, 2):
         reference = Reference(basis, X_ref)
         assert reference.whitening is None

@@ -6,10 +6,11 @@ from decimal import ROUND_CEILING, Context
 import numpy as np
 
 from polysieve.encoding.table import sample_rows
-from polysieve.filtering.certificate import DEPENDENT, Certificate, correlations
+from polysieve.filtering.certificate import DEPENDENT, Certificate
 from polysieve.filtering.reference import Reference
 from polysieve.filtering.witness import tighten
 from polysieve.polynomials.basis import Basis, feature_count, fit_basis
+from polysieve.polynomials.decorrelation import correlations
 from polysieve.polynomials.design import Design
 from polysieve.polynomials.threads import block_threads
 from polysieve.polynomials.whitening import independent_columns

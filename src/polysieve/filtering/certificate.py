@@ -6,13 +6,12 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.sparse.linalg import LinearOperator, cg
+from scipy.sparse.linalg import cg
 
 from polysieve.polynomials.basis import MAX_FEATURES, Basis, fit_basis
-from polysieve.polynomials.decorrelation import Decorrelation
+from polysieve.polynomials.decorrelation import Decorrelation, correlations, spares_gram
 from polysieve.polynomials.design import Design
-from polysieve.polynomials.quadratic import MAX_FORM_DEGREE
-from polysieve.polynomials.rows import MappedRows, row_slices
+from polysieve.polynomials.rows import MappedRows
 from polysieve.polynomials.samples import as_sample, as_vector
 from polysieve.polynomials.threads import block_threads
 from polysieve.polynomials.whitening import Whitening, whiten
@@ -21,8 +20,6 @@ from polysieve.polynomials.whitening import Whitening, whiten
 TOLERANCE = 1e-8
 # A column is linear in others if they explain all but this share of its variance.
 DEPENDENT = 1e-8
-# From here on, a Gram matrix costs more than all the passes that do without it.
-MANY_FEATURES = 800
 # The check mends a gap between moments up to this size, and raises the bound by what that takes.
 _MENDED_GAP = 1e-6
 _MENDED_BOUND = 1e-4
@@ -105,12 +102,6 @@ def verify_certificate(
     return Verification(bool(valid), bound, residual, tuple(columns.tolist()))
 
 
-def correlations(basis: Basis, X_ref: np.ndarray) -> np.ndarray:
-    """The columns' correlations, given a basis fitted to them; zeros for a constant column."""
-    blocks = (basis.standardise(X_ref[part]) for part in row_slices(*X_ref.shape))
-    return sum((z @ z.T for z in blocks), np.zeros((basis.dimension,) * 2)) / len(X_ref)
-
-
 def _columns_to_check(X_ref: np.ndarray, left_out: np.ndarray) -> np.ndarray:
     """Those of the claim, and any that it has no right to leave out."""
     if not left_out.any():
@@ -162,13 +153,10 @@ def _mean_squares(design: Design, share: np.ndarray) -> np.ndarray:
 
 def _change_by_iteration(reference: Design, gap: np.ndarray, size: np.ndarray) -> np.ndarray | None:
     """Weights whose moments are `gap`, found without a Gram matrix where that is quicker."""
-    if reference.size < MANY_FEATURES or not 2 <= reference.basis.degree <= MAX_FORM_DEGREE:
+    if not spares_gram(reference.basis):
         return None
     white = MappedRows(reference, Decorrelation(reference.basis, reference.X))
-    gram = LinearOperator(
-        (white.size,) * 2, lambda coef: white.moments(white.values(coef)) / white.rows, dtype=float
-    )
-    target = gap @ white.transform
+    gram, target = white.mean_gram_operator(), gap @ white.transform
     change = white.values(cg(gram, target, rtol=0, atol=_ROUNDING, maxiter=_MOST_STEPS)[0])
     left = gap - reference.moments(change) / reference.rows
     return change if np.abs(left / size).max() <= 10 * _ROUNDING else None

@@ -3,13 +3,12 @@
 from functools import cached_property
 
 import numpy as np
-from scipy.sparse.linalg import LinearOperator, cg
+from scipy.sparse.linalg import cg
 
-from polysieve.filtering.certificate import MANY_FEATURES, TOLERANCE
+from polysieve.filtering.certificate import TOLERANCE
 from polysieve.polynomials.basis import MAX_FEATURES, Basis
-from polysieve.polynomials.decorrelation import Decorrelation
+from polysieve.polynomials.decorrelation import Decorrelation, spares_gram
 from polysieve.polynomials.design import Design
-from polysieve.polynomials.quadratic import MAX_FORM_DEGREE
 from polysieve.polynomials.rows import MappedRows, row_slices
 from polysieve.polynomials.whitening import Whitening, whiten
 
@@ -31,7 +30,7 @@ class Reference:
         self.basis, self.rows = basis, len(X_ref)
         self.design = Design(basis, X_ref)
         self.whitening: Whitening | None = None
-        if MANY_FEATURES <= basis.size < self.rows and 2 <= basis.degree <= MAX_FORM_DEGREE:
+        if spares_gram(basis) and basis.size < self.rows:
             decorrelation = Decorrelation(basis, X_ref)
             self.white = MappedRows(Design(basis, X_ref, decorrelation.precision), decorrelation)
             if self._well_conditioned():
@@ -124,11 +123,7 @@ class Reference:
 
     def _solve_gram(self, moments: np.ndarray, accuracy: float) -> tuple[np.ndarray, bool]:
         """By conjugate gradients, for a small part of the Gram matrix's cost; and if it worked."""
-        gram = LinearOperator(
-            (len(moments),) * 2,
-            lambda coef: self.white.moments(self.white.values(coef)) / self.rows,
-            dtype=float,
-        )
+        gram = self.white.mean_gram_operator()
         steps = min(10 + len(moments) // _FEATURES_PER_STEP, _MOST_STEPS)
         coef, failed = cg(gram, moments, rtol=accuracy, atol=_MATCHED / 10, maxiter=steps)
         return coef, not failed

@@ -4,11 +4,25 @@ import numpy as np
 from scipy.sparse.linalg import LinearOperator
 
 from polysieve.polynomials.basis import Basis
+from polysieve.polynomials.quadratic import MAX_FORM_DEGREE
 from polysieve.polynomials.rows import row_slices
 
+# From here on, a Gram matrix costs more than all the passes that do without it.
+MANY_FEATURES = 800
 # Ratios of the largest variance to the least, beyond which each precision has too few digits.
 _SINGLE_PRECISION_SPREAD = 1e3
 _DOUBLE_PRECISION_SPREAD = 1e6
+
+
+def spares_gram(basis: Basis) -> bool:
+    """Whether conjugate gradients are worth trying before the Gram matrix is formed."""
+    return basis.size >= MANY_FEATURES and 2 <= basis.degree <= MAX_FORM_DEGREE
+
+
+def correlations(basis: Basis, X_ref: np.ndarray) -> np.ndarray:
+    """The columns' correlations, given a basis fitted to them; zeros for a constant column."""
+    blocks = (basis.standardise(X_ref[part]) for part in row_slices(*X_ref.shape))
+    return sum((z @ z.T for z in blocks), np.zeros((basis.dimension,) * 2)) / len(X_ref)
 
 
 class Decorrelation(LinearOperator):
@@ -25,8 +39,7 @@ class Decorrelation(LinearOperator):
         self._mixing = None
         if basis.degree != 2:
             return
-        blocks = (basis.standardise(X[part]) for part in row_slices(*X.shape))
-        covariance = sum(z @ z.T for z in blocks) / len(X)
+        covariance = correlations(basis, X)
         variances, axes = np.linalg.eigh(covariance)
         if variances[0] * _DOUBLE_PRECISION_SPREAD <= variances[-1]:
             return

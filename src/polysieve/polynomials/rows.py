@@ -62,8 +62,14 @@ class Rows(ABC):
 
         return _total(self.map_blocks(of_block))
 
+    def mean_gram_operator(self) -> LinearOperator:
+        """AᵀA / rows, at two passes a product and without the matrix."""
+        return LinearOperator(
+            (self.size,) * 2, lambda coef: self.moments(self.values(coef)) / self.rows, dtype=float
+        )
+
     def gram_of(self, index: np.ndarray, weight: np.ndarray) -> np.ndarray:
-        """The same for some of the rows, with one weight for each of those."""
+        """`gram` of some of the rows, with one weight for each of those."""
 
         def of_block(part: slice) -> np.ndarray:
             block = self.take(index[part])

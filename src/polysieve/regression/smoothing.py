@@ -16,6 +16,8 @@ _LAGGING = 0.5
 _STALLED = 0.7
 _MAX_STEPS = 60
 _HESSIAN_ROWS_PER_FEATURE = 12
+# On a tall matrix, more rows cost little beside the passes over all of them.
+_ROWS_PER_HESSIAN_ROW = 32
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +53,7 @@ def smooth_fits(
     for steps_left in reversed(range(_MAX_STEPS)):
         if not extrapolate:
             zone = size < width
-            zone_rows, factor = np.count_nonzero(zone), hessian.factor(zone, damping)
+            zone_rows, factor = int(np.count_nonzero(zone)), hessian.factor(zone, damping)
         # While the zone keeps its rows, the optimum moves linearly with the width.
         pull = residual.clip(-width, width)
         gradient = guide.moments(np.where(zone, residual, pull) if extrapolate else pull)
@@ -105,8 +107,9 @@ class _ZoneGram:
     def __init__(self, matrix: Conditioned, rng: np.random.Generator) -> None:
         self.matrix, guide = matrix, matrix.guide
         self.ticket = rng.random(guide.rows, dtype=np.float32) / matrix.norms
-        # On a tall matrix, more rows cost little beside the passes over all of them.
-        self.wanted = max(_HESSIAN_ROWS_PER_FEATURE * guide.size, guide.rows // 32)
+        self.wanted = max(
+            _HESSIAN_ROWS_PER_FEATURE * guide.size, guide.rows // _ROWS_PER_HESSIAN_ROW
+        )
         self.rate = self.mass = 0.0
         self.drawn, self.gram = np.zeros(guide.rows, dtype=bool), np.zeros_like(matrix.gram)
 

@@ -110,7 +110,7 @@ def _promising(
     # Each candidate's own noise level: a term that lives on a few rows proves little.
     noise = (news**2 @ pull**2) / np.maximum(np.diag(gram), 1e-300)
     noise = np.maximum(noise, pull.var())
-    bar, added = 1.5 * np.log(rough.size) + 2, []
+    bar, added = 1.5 * np.log(rough.size) + 2, list[Term]()
     while len(added) < min(most, max(10, len(terms) // 2)):
         rest = np.diag(gram)
         score = np.where(rest > 1e-6 * sizes, reach**2 / np.maximum(rest * noise, 1e-300), 0)
