@@ -12,6 +12,8 @@ from polysieve.encoding.spelling import NUMBER_GAPS
 
 _EVIDENCE_CELLS = 50_000
 _GAPS = (*NUMBER_GAPS, *map(str.upper, NUMBER_GAPS))
+# Where these signs lead a sum, three digits after a comma are thousands.
+_THOUSANDS_OF_MONEY = r"^[\s(+-]*[$£¥₹]\s*[1-9]\d{0,2},\d{3}[\s)]*$"
 _REWRITES = (
     ("^true$", "1"),
     ("^false$", "0"),
@@ -56,10 +58,12 @@ def read_numbers(
     if (bare := _read_bare(cells, column, table_mark, gaps)) is not None:
         return Numbers(bare, np.empty(0, dtype=int), table_mark if table_mark == "," else None)
 
-    codes, distinct = distinct_text(column)
-    distinct = _plain(pc.if_else(pc.is_in(pc.utf8_trim_whitespace(distinct), gaps), "", distinct))
+    codes, written = distinct_text(column)
+    distinct = _plain(pc.if_else(pc.is_in(pc.utf8_trim_whitespace(written), gaps), "", written))
     readable = _readable(distinct)
     mark = cells.decimal or _evident_mark(readable) or table_mark or cells.evidence.get("stored")
+    if mark is None and pc.any(pc.match_substring_regex(written, _THOUSANDS_OF_MONEY)).as_py():
+        mark = "."
     if mark is None:
         marks = "[.,]" if cells.separator == ";" else ","
         marked = pc.match_substring_regex(distinct, marks).to_numpy(zero_copy_only=False)
