@@ -1,7 +1,6 @@
 """The filter and a classifier, as one scikit-learn estimator."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -13,11 +12,9 @@ from sklearn.utils.metaestimators import available_if
 from polysieve.encoding.table import Table
 from polysieve.learners.error_bound import Learner, bound_error
 from polysieve.learners.filtered import FilteredEstimator
-from polysieve.learners.final_model import Training
 from polysieve.learners.labels import Target, Trusted, find_classes, storable
 from polysieve.learners.named_reference import PIPELINE_HINT
 from polysieve.learners.polynomial_classifier import PolynomialClassifier
-from polysieve.learners.polynomial_filter import PolynomialFilter
 
 
 def _offers(*methods: str) -> Callable[[Any], bool]:
@@ -122,29 +119,15 @@ class FilteredClassifier(ClassifierMixin, FilteredEstimator):
             )
         self.classes_, _ = find_classes(np.append(pd.unique(target.values), learned))
 
-    def _assess(
-        self,
-        sieve: PolynomialFilter,
-        rows: Training,
-        reference: Table,
-        trusted: Trusted,
-        refit: Any,
-    ) -> None:
+    def _assess(self, sieve: Any, target: Target, trusted: Trusted, learner: Learner) -> None:
         self.__dict__.pop("error_bound_", None)
         self.__dict__.pop("error_bound_details_", None)
         if not self.error_bound:
             return
-        if reference is None:
+        if learner.X_ref is None:
             raise ValueError("The error bound needs the reference: give fit_filtered X_ref.")
-        learner = Learner(
-            rows.table,
-            reference,
-            lambda *positions: partial(refit(*positions).predict, stray=np.nan),
-            partial(self._final.predict, stray=np.nan),
-        )
-        bound = bound_error(
-            sieve, self.filter_result_, rows.values, trusted=trusted, learner=learner
-        )
+        result = self.filter_result_
+        bound = bound_error(sieve, result, target.values, trusted=trusted, learner=learner)
         self.error_bound_, self.error_bound_details_ = bound.value, bound
 
     def _features(self, X: Any) -> Table:

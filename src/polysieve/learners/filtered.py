@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -22,6 +23,7 @@ from polysieve.encoding.alignment import in_order, match_reference
 from polysieve.encoding.encoder import TableEncoder
 from polysieve.encoding.state import prefixed, section
 from polysieve.encoding.table import Table, as_table, has_names, take_rows
+from polysieve.learners.error_bound import Learner, Predict
 from polysieve.learners.final_model import FinalModel, Training
 from polysieve.learners.labels import (
     Target,
@@ -167,10 +169,12 @@ class FilteredEstimator(BaseEstimator):
         self._adopt(FinalModel.fit(estimator, view, chosen), sieve.encoder_, has_names(table))
         self.filter_result_ = result
 
-        def refit(rows: np.ndarray, trusted_rows: np.ndarray) -> FinalModel:
-            return FinalModel.fit(estimator, view, training(rows, trusted_rows))
+        def refit(rows: np.ndarray, trusted_rows: np.ndarray) -> Predict:
+            model = FinalModel.fit(estimator, view, training(rows, trusted_rows))
+            return partial(model.predict, stray=np.nan)
 
-        self._assess(sieve, everything, reference, trusted, refit)
+        learner = Learner(table, reference, refit, partial(self._final.predict, stray=np.nan))
+        self._assess(sieve, target, trusted, learner)
         return self
 
     def predict(self, X: Any) -> np.ndarray:
@@ -227,15 +231,8 @@ class FilteredEstimator(BaseEstimator):
     def _check_training(self, target: Target, values: np.ndarray) -> None:
         """See the input's whole target, and the part that the estimator is about to get."""
 
-    def _assess(
-        self,
-        sieve: PolynomialFilter,
-        rows: Training,
-        reference: Table,
-        trusted: Trusted,
-        refit: Any,
-    ) -> None:
-        """Measure the fitted model. `refit` trains afresh on rows of the input and reference."""
+    def _assess(self, sieve: Any, target: Target, trusted: Trusted, learner: Learner) -> None:
+        """Measure the fitted model."""
 
     def _routed(self, params: dict[str, Any]) -> dict[str, Any]:
         """With metadata routing on, the estimator's aliases and refusals apply."""

@@ -136,7 +136,9 @@ def _as_classes(written: np.ndarray, classes: np.ndarray) -> list[Any]:
             new.append(match := tidy(str(label)) if isinstance(classes[0], str) else label)
         spelled.append(match)
     if new:
-        message = f"The trusted label {listing(new)} is none of the input's: {listing(classes)}."
+        message = (
+            f"The trusted label {listing(new)} is none of the input's: {listing(classes.tolist())}."
+        )
         fits = isinstance(classes[0], str) or (
             classes.dtype.kind in "iuf" and all(_class_key(n).lstrip("-").isdigit() for n in new)
         )

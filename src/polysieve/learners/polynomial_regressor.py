@@ -105,7 +105,8 @@ class PolynomialRegressor(RegressorMixin, BaseEstimator):
         rows = rows[sample_rows(len(rows), _FITTED_ROWS)]
         X, y, weight = _bounded(X[rows]), y[rows].astype(np.float64), weight[rows]
         self._variables, values = _Variables.fit(X, y)
-        binary = np.isin(values, self._variables.limits).all(axis=1)
+        low, high = self._variables.limits[:, :, None]
+        binary = ((values == low) | (values == high)).all(axis=1)
         if fixed:
             check_size(len(values), int(self.degree), int(binary.sum()))
             self._terms = all_terms(int(self.degree), binary)

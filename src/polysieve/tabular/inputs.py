@@ -75,8 +75,9 @@ class Inputs:
         numbers, _ = read_quantity(table.cells(self.options), position, self.task)
         if numbers is not None:
             return numbers
-        labels, _ = read_labels(table, position, self.options.missing)
-        return np.where(labels == "", None, labels.astype(object))
+        labels = read_labels(table, position, self.options.missing)[0].astype(object)
+        labels[labels == ""] = None
+        return labels
 
     @property
     def carried(self) -> list[str]:
