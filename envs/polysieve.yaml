@@ -8,12 +8,12 @@ dependencies:
   - jinja2
   - latex2mathml
   - mpmath
-  - numpy>=2
+  - numpy>=2.1
   - openpyxl
-  - pandas>=2.2
-  - pyarrow
+  - pandas>=2.2.2
+  - pyarrow>=21
   - rich
   - scikit-learn>=1.6
-  - scipy>=1.13
+  - scipy>=1.15
   - seaborn>=0.13
   - threadpoolctl
