@@ -211,3 +211,13 @@ def test_a_named_marginal_takes_a_random_state_object():
     X = np.random.default_rng(0).standard_normal((300, 3))
     model = FilteredClassifier(reference="gaussian", random_state=np.random.RandomState(0))
     assert model.fit(X, X[:, 0] > 0).score(X, X[:, 0] > 0) > 0.95
+
+
+def test_a_named_marginal_leaves_out_an_identifier_and_ignores_the_order_of_columns():
+    X, y = poisoned()
+    X = pd.DataFrame((X - 100) / 10, columns=list("abc")).assign(id=np.arange(ROWS))
+    first, second = (
+        FilteredClassifier().fit(table, y, X_ref="gaussian") for table in (X, X.iloc[:, ::-1])
+    )
+    assert first.encoder_.identifiers_ == ["id"]
+    np.testing.assert_array_equal(first.filter_result_.keep, second.filter_result_.keep)

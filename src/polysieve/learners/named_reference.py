@@ -64,9 +64,10 @@ def _drawn(marginal: str, table: Table, seed: int | None, ignore: Collection[Any
     columns = table.shape[1] - len(unused)
     rows = max(_LEAST_ROWS, min(table.shape[0], _MOST_ROWS, _MOST_CELLS // max(columns, 1)))
     drawn = draw_reference(marginal, rows, columns, seed)
-    if schema is None or not unused:
+    if schema is None or not has_names(table):
         return drawn
-    frame = pd.DataFrame(drawn, columns=[column.name for column in schema.features])
+    # By name, so that a column meets the same draws wherever it stands.
+    frame = pd.DataFrame(drawn, columns=sorted(column.name for column in schema.features))
     frame = frame.assign(**dict.fromkeys(unused))
     frame.attrs[UNUSED] = unused
     return frame
