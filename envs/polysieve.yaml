@@ -8,7 +8,7 @@ dependencies:
   - jinja2
   - latex2mathml
   - mpmath
-  - numpy>=2.1
+  - numpy>=2.2
   - openpyxl
   - pandas>=2.2.2
   - pyarrow>=21

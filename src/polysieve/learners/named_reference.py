@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from polysieve.encoding.alignment import match_reference
@@ -63,6 +64,8 @@ def _drawn(marginal: str, table: Table, seed: int | None, ignore: Collection[Any
     unused = schema.unused if schema and has_names(table) else {}
     columns = table.shape[1] - len(unused)
     rows = max(_LEAST_ROWS, min(table.shape[0], _MOST_ROWS, _MOST_CELLS // max(columns, 1)))
+    if isinstance(seed, np.random.RandomState | np.random.Generator):
+        seed = int(np.random.default_rng(seed).integers(2**32))
     drawn = draw_reference(marginal, rows, columns, seed)
     if schema is None or not has_names(table):
         return drawn
