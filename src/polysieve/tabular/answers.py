@@ -141,7 +141,8 @@ def _read_cells(inputs: Inputs, table: Table, position: int) -> tuple[np.ndarray
     """Each row's label, UNSURE or None; and for each label that the input lacks, a row with it."""
     cells = pc.utf8_trim_whitespace(as_text(table.columns[position]))
     values = inputs.labels_from(table, position)
-    labels = np.where(pd.notna(values), values.astype(object), None)
+    labels = values.astype(object)
+    labels[pd.isna(values)] = None
     foreign: dict[str, int] = {}
     if inputs.task != "regression":
         codes, written = pd.factorize(cells.to_numpy())

@@ -44,7 +44,7 @@ class Invocation:
 
     def __str__(self) -> str:
         words = ["polysieve", "clean", _argument(self.train)]
-        given = {"reference": self.reference, "label": self.label, "out": self.out}
+        given: dict[str, Any] = {"reference": self.reference, "label": self.label, "out": self.out}
         usual = asdict(DEFAULTS)
         given |= {name: v for name, v in asdict(self.options).items() if v != usual[name]}
         given |= {name: v for name, v in self.settings.items() if v != "auto"}

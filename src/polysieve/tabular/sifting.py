@@ -16,6 +16,7 @@ from polysieve.encoding.table import Table
 from polysieve.learners.polynomial_filter import PolynomialFilter
 from polysieve.tabular.answers import UNSURE, gather_answers
 from polysieve.tabular.inputs import Inputs
+from polysieve.tabular.outputs import REVIEW
 
 _log = logging.getLogger(__name__)
 
@@ -45,8 +46,8 @@ class Cleaning(Findings):
 
     sieve: PolynomialFilter
     answers: np.ndarray  # for each reference row its trusted label, UNSURE or None
-    next_round: str = ""  # once a review file with questions is written: the command that reads it
-    review: Path | None = None
+    review: Path = Path(REVIEW)  # `write_results` settles where it goes
+    next_round: str = ""  # and, if it holds questions, the command that reads the answers
 
     def __iter__(self) -> Iterator[Any]:
         return iter((self.inputs, self.sieve, self.result))
@@ -73,7 +74,8 @@ def filter_inputs(
     """
     answers = gather_answers(inputs, reference_labels)
     if (known := pd.notna(answers) & (answers != UNSURE)).any():
-        labels = np.where(known, answers, None)
+        labels = answers.copy()
+        labels[~known] = None
         inputs.y_ref = labels.astype(float) if inputs.task == "regression" else labels
     _log.info("Filtering %s rows against %s", f"{len(inputs.X):,}", f"{len(inputs.X_ref):,}")
     with inputs.in_users_terms():

@@ -81,7 +81,7 @@ def rule_count(findings: Findings, group: Group) -> str:
     if group.rule is None:
         return ""
     met = group.rule.matches(findings.typed[0])
-    total, inside = np.count_nonzero(met), np.count_nonzero(met[group.rows])
+    total, inside = int(met.sum()), int(met[group.rows].sum())
     rows = counted(total, "row" if findings.inputs.labelled.all() else "labelled row")
     which = (
         "exactly this group" if total == inside == len(group.rows) else f"{inside:,} in this group"

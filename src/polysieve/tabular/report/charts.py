@@ -70,7 +70,7 @@ def number_chart(title: str, parts: list[np.ndarray]) -> Chart:
         edges, positions = np.append(marks, high + 1) - 0.5, np.arange(len(marks)) + 0.5
     else:
         edges = _edges(low, high, finite[-1])
-        marks, positions = np.rint(edges) if whole else edges, np.arange(len(edges))
+        marks, positions = np.rint(edges) if whole else edges, np.arange(len(edges), dtype=float)
     bars = len(edges) - 1
     codes = [np.where(np.isnan(part), bars + 1, edges[1:-1].searchsorted(part)) for part in parts]
     ticks = _ticks(positions, marks)

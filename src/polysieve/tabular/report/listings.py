@@ -42,7 +42,7 @@ def index_rows(cleaning: Cleaning) -> Index:
         sizes += pc.utf8_length(as_text(inputs.table.column(name).take(rows))).to_numpy()
     rows = np.sort(rows[sizes.cumsum() <= _INDEX_CHARACTERS])
     listing = _listing(cleaning, rows, [], with_group=True)
-    return Index(listing, len(rows) == len(rank), len(rows) >= np.count_nonzero(rank > 1))
+    return Index(listing, len(rows) == len(rank), len(rows) >= int(np.sum(rank > 1)))
 
 
 def _listing(
