@@ -1,161 +1,171 @@
 """How many more input rows than the reference explains lie around each row."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Collection
+from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit, logit
 
-from polysieve.defence.copies import Copies
-from polysieve.defence.forest import class_shares
-from polysieve.defence.logistic import blend, log_odds
-from polysieve.defence.neighbours import find_twins, merge_twins, twins_are_natural
-from polysieve.defence.pool import Pool
+from polysieve.defence.chance import STANDARD_ERRORS
+from polysieve.defence.models import Model, Space
+from polysieve.defence.pool import FOLDS, Pool
+from polysieve.filtering.cuts import find_cut
 
-_FITTED_ROWS = 12_000
-_TREES, _LEAF = 16, 5
-_FLOOR = 0.005
-_RIDGE = 0.01
-# By chance, one row passes each end of a range for every `len(known)` rows.
-_SHARED = 8
-# Encoded units past the range; light tails seldom get so far.
-_CLEARLY = 1
-
-
-@dataclass
-class Crowding:
-    """Per row of a pool. The first two are logs of input rows per reference row."""
-
-    score: np.ndarray  # from all witnesses
-    regional: np.ndarray  # without near copies, which make the clean row they copy look crowded
-    label_share: np.ndarray  # of the input rows nearby, those with this row's label
-    twin: np.ndarray
-    same_class_twin: np.ndarray
-
-    @property
-    def level(self) -> np.ndarray:
-        return np.maximum(self.score, self.regional)
-
-    @property
-    def majority(self) -> np.ndarray:
-        """Positive where the row's label is the usual one nearby."""
-        return log_odds(self.label_share, 0.05)
-
-    @classmethod
-    def neutral(cls, rows: int, level: float) -> "Crowding":
-        return cls(*(np.full(rows, float(value)) for value in (level, level, 1, 0, 0)))
-
-    @classmethod
-    def of_cells(cls, copies: Copies, clean_per_reference: float) -> "Crowding":
-        """By exact counts, for cells that are large enough to speak for themselves."""
-        inputs = np.maximum(copies.inputs, 1)
-        score = np.log(inputs / copies.due(clean_per_reference) * clean_per_reference)
-        return cls(score, score, copies.same_class / inputs, *np.zeros((2, len(score))))
-
-    def put(self, rows: np.ndarray, other: "Crowding") -> None:
-        for name, values in vars(other).items():
-            getattr(self, name)[rows] = values
-
-    def take(self, rows: np.ndarray) -> "Crowding":
-        return Crowding(**{name: values[rows] for name, values in vars(self).items()})
+# Poison only adds rows, so the least crowded parts of the reference show the clean density. The
+# very least are left out, because the input may also lack some region.
+_FLOOR = (0.1, 0.5)
+# Fewer rows than this cannot teach the labels, so that many count as calm in any case.
+LEAST_CALM = 100
+# No share estimated from a few thousand rows is nearer than this to 0 or 1.
+_LEAST_SHARE = 0.005
 
 
-def measure_crowding(pool: Pool, rng: np.random.Generator) -> tuple[Crowding, float]:
-    """Blend out-of-sample witnesses by how well each tells the two tables apart.
+class Crowding(NamedTuple):
+    """For each row of a pool."""
 
-    Also returns the factor by which duplicates inflate the variance of counts of rows.
-    """
-    passes = 4 if len(pool.Z) < 50_000 else 2
-    twins = find_twins(pool, passes, rng)
-    near, same_class = twins.score, twins.same_class
-    if natural := twins_are_natural(pool, near):
-        pool = merge_twins(pool, passes, rng)
-        near = same_class = np.zeros(len(near))
-
-    fitted = pool.balanced_sample(max(_FITTED_ROWS, len(pool.Z) // 40), rng)
-    shares = class_shares(pool, fitted, _TREES, _LEAF, rng)
-    by_trees, by_polynomial = (1 - share[:, -1] for share in shares)
-    own = shares.trees[np.arange(len(pool.Z)), pool.classes]
-    label_share = np.minimum((own + 1e-3) / (by_trees + 1e-3), 1)
-
-    copies = Copies(pool)
-    exact = copies.witness(label_share)
-    exact *= not (natural or twins_are_natural(pool, exact))
-    same_class = np.maximum(same_class, exact * (copies.same_class > 1))
-    regional = [
-        log_odds(by_trees, _FLOOR),
-        log_odds(by_polynomial, _FLOOR),
-        _boost(pool, fitted),
-        _outlying(pool, fitted, _leverage),
-        _outlying(pool, fitted, _overshoot),
-    ]
-    crowding = Crowding(
-        score=_blended(pool, fitted, [*regional, near, exact]),
-        regional=_blended(pool, fitted, regional),
-        label_share=label_share,
-        twin=np.maximum(near, exact),
-        same_class_twin=same_class,
-    )
-    return crowding, copies.clumping()
+    ratio: np.ndarray  # input rows like it for each clean one
+    vote: np.ndarray  # of those input rows, the share of each class
+    crowded: np.ndarray
+    copied: np.ndarray  # crowded by its own copies alone
 
 
-def _blended(pool: Pool, fitted: np.ndarray, witnesses: list[np.ndarray]) -> np.ndarray:
-    columns, is_input = np.column_stack(witnesses), pool.is_input[fitted]
-    coef = blend(columns[fitted], is_input)
-    sampling = np.log(pool.inputs / is_input.sum() * (~is_input).sum() / pool.references)
-    return sampling + coef[0] + columns @ coef[1:]
+class Survey:
+    """Models that tell the input from the reference, and the region where it outweighs it."""
+
+    def __init__(
+        self,
+        pool: Pool,
+        selectivity: float,
+        least_clean_share: float,
+        rng: np.random.Generator,
+        without: Collection[str] = (),
+    ) -> None:
+        weight = pool.draws
+        self.space = Space(pool, pool.classes, weight, rng)
+        self._model = Model(self.space, pool.classes, weight, pool.reference_class + 1, 2)
+        folds = [pool.fold != fold for fold in range(FOLDS)]
+        self._boosted = [] if "boosting" in without else [_boost(pool, weight, f) for f in folds]
+        self._outlying = [] if "leverage" in without else [_Leverage(pool, f) for f in folds]
+        detectors = self._detectors(pool, self._model.parts(pool))
+        self._blend = _blend(detectors, pool.is_input, weight)
+        score = detectors @ self._blend
+        self.score = score
+        self.threshold, self.clean_odds = _tail_test(
+            score, pool, weight, selectivity, least_clean_share
+        )
+        self.known = self._crowding(pool, self._model.parts(pool), score)
+        # Copies crowd no region, so the floor does not show them.
+        surplus = (weight * (1 - 1 / pool.copies)) @ self.known.copied
+        clean = self.clean_odds * weight[~pool.is_input].sum()
+        inputs = weight[pool.is_input].sum()
+        self.clean_share = float(min(clean, inputs - surplus) / inputs)
+
+    def crowding(self, pool: Pool) -> Crowding:
+        if pool is self.space.pool:
+            return self.known
+        parts = self._model.parts(pool)
+        return self._crowding(pool, parts, self._detectors(pool, parts) @ self._blend)
+
+    def _crowding(self, pool: Pool, parts: np.ndarray, score: np.ndarray) -> Crowding:
+        vote = parts[:, :, :-1].sum(axis=0) + _LEAST_SHARE / pool.reference_class
+        ratio = np.exp(score) / self.clean_odds
+        # Copies of rows from all over the table crowd no region, so they are counted instead.
+        copied = np.flatnonzero(pool.copies > np.maximum(ratio * (score > self.threshold), 1))
+        cells, cell = np.unique(pool.family[copied], return_inverse=True)
+        counts = np.zeros((len(cells), pool.reference_class), dtype=np.float32)
+        np.add.at(counts, (cell, pool.classes[copied]), 1)
+        vote[copied], ratio[copied] = counts[cell], pool.copies[copied]
+        dense, repeated = score > self.threshold, pool.copies > 1
+        vote /= vote.sum(axis=1, keepdims=True)
+        return Crowding(ratio, vote, dense | repeated, repeated & ~dense)
+
+    def _detectors(self, pool: Pool, parts: np.ndarray) -> np.ndarray:
+        detectors = np.zeros((len(pool.Z), 5), dtype=np.float32)
+        detectors[:, 0] = 1
+        detectors[:, 1:3] = -logit(parts[:, :, -1].clip(_LEAST_SHARE, 1 - _LEAST_SHARE)).T
+        for column, models in ((3, self._boosted), (4, self._outlying)):
+            for fold, model in enumerate(models):
+                if model and (rows := pool.fold == fold).any():
+                    detectors[rows, column] = model.decision_function(pool.Z[rows])
+        return detectors
 
 
-def _boost(pool: Pool, fitted: np.ndarray) -> np.ndarray:
+def _boost(pool: Pool, weight: np.ndarray, rows: np.ndarray) -> Any:
     """Greedy splits find the narrow tell-tales, such as odd values, that random ones miss."""
     from sklearn.ensemble import HistGradientBoostingClassifier
 
-    scores = np.zeros(len(pool.Z))
-    for fold in (0, 1):
-        grown, scored = fitted[pool.fold[fitted] == fold], pool.fold != fold
-        if scored.any() and len(np.unique(pool.is_input[grown])) == 2:
-            model = HistGradientBoostingClassifier(
-                learning_rate=0.25,
-                max_iter=25,
-                max_leaf_nodes=16,
-                max_bins=63,
-                l2_regularization=1,
-                early_stopping=False,
-                random_state=0,
-            )
-            model.fit(pool.Z[grown], pool.is_input[grown])
-            scores[scored] = model.decision_function(pool.Z[scored])
-    return scores
+    if len(np.unique(pool.is_input[rows])) < 2:
+        return None
+    model = HistGradientBoostingClassifier(
+        learning_rate=0.3, max_iter=20, max_leaf_nodes=16, max_bins=63, early_stopping=False
+    )
+    # One row for each draw serves as well as weights, which make the binning slow.
+    rows = rows & (np.cumsum(weight) % 1 < weight)
+    return model.fit(pool.Z[rows], pool.is_input[rows]) if np.ptp(pool.is_input[rows] + 0) else None
 
 
-def _outlying(
-    pool: Pool, fitted: np.ndarray, distance: Callable[[np.ndarray, np.ndarray], np.ndarray]
-) -> np.ndarray:
-    """How far into the reference's tail a row's distance lies; 0 for all but the outer 5%.
+class _Leverage:
+    """How far into the outer tenth of the reference a row lies, by the paper's line 3.
 
     Scattered outliers have no neighbours in common, so trees overlook them.
     """
-    scores = np.zeros(len(pool.Z))
-    for fold in (0, 1):
-        known = pool.Z[fitted[(pool.fold[fitted] == fold) & ~pool.is_input[fitted]]]
-        scored = pool.fold != fold
-        if len(known) > 1 and (held_out := ~pool.is_input[scored]).any():
-            far = distance(pool.Z[scored], known)
-            tail = held_out.sum() - np.searchsorted(np.sort(far[held_out]), far, "right")
-            scores[scored] = (far > 0) * np.maximum(np.log(0.05 * held_out.sum() / (tail + 2)), 0)
-    return scores
+
+    def __init__(self, pool: Pool, rows: np.ndarray) -> None:
+        known = pool.Z[~pool.is_input & rows].astype(float)
+        self._centre = known.sum(axis=0) / max(len(known), 1)
+        known -= self._centre
+        covariance = known.T @ known / max(len(known), 1) + 0.01 * np.eye(known.shape[1])
+        self._white = np.linalg.inv(np.linalg.cholesky(covariance)).T
+        self._usual = np.sort(self._distance(pool.Z[~pool.is_input & ~rows]))
+
+    def decision_function(self, Z: np.ndarray) -> np.ndarray:
+        tail = len(self._usual) - np.searchsorted(self._usual, self._distance(Z))
+        return np.log(np.maximum(0.1 * len(self._usual) / (tail + 2), 1))
+
+    def _distance(self, Z: np.ndarray) -> np.ndarray:
+        return np.linalg.norm((Z - self._centre) @ self._white, axis=1)
 
 
-def _leverage(rows: np.ndarray, known: np.ndarray) -> np.ndarray:
-    covariance = np.cov(known.T) + _RIDGE * np.eye(known.shape[1])
-    white = np.linalg.inv(np.linalg.cholesky(covariance)).T.astype(np.float32)
-    rows = rows.clip(known.min(axis=0), known.max(axis=0)) - known.mean(axis=0)
-    return np.linalg.norm(rows @ white, axis=1)
+def _blend(detectors: np.ndarray, is_input: np.ndarray, weight: np.ndarray) -> np.ndarray:
+    """Logistic coefficients. None is negative: a detector that runs backwards found an artefact."""
+    sign, design = np.where(is_input, 1.0, -1.0), detectors.astype(float)
+
+    def loss(coef: np.ndarray) -> tuple[float, np.ndarray]:
+        margin = sign * (design @ coef)
+        value = weight @ np.logaddexp(0, -margin) + coef[1:] @ coef[1:] / 2
+        return value, np.append(0, coef[1:]) - (weight * sign * expit(-margin)) @ design
+
+    bounds = [(None, None)] + [(0, None)] * (design.shape[1] - 1)
+    return minimize(loss, np.zeros(len(bounds)), jac=True, method="L-BFGS-B", bounds=bounds).x
 
 
-def _overshoot(rows: np.ndarray, known: np.ndarray) -> np.ndarray:
-    """How far past the known range the worst column lies. In a wide table, nothing else sees it."""
-    beyond = np.maximum(rows - known.max(axis=0), known.min(axis=0) - rows) - _CLEARLY
-    # The encoder has seen the reference's extremes but not the input's, so a few clean rows stand
-    # out in every heavy-tailed column. Only a column that many rows overshoot is evidence.
-    shared = (beyond > 0).sum(axis=0) > _SHARED * len(rows) / len(known)
-    return beyond[:, shared].max(axis=1, initial=0)
+def _tail_test(
+    score: np.ndarray, pool: Pool, weight: np.ndarray, selectivity: float, least_share: float
+) -> tuple[float, float]:
+    """The score above which rows are crowded, by line 8's rule, and clean rows per reference row."""
+    own, reference = score[pool.is_input], score[~pool.is_input]
+    draws, reference_draws = weight[pool.is_input], weight[~pool.is_input]
+    low, high = np.quantile(reference, _FLOOR)
+    floor = max(draws @ ((own >= low) & (own <= high)), 1)
+    floor /= np.mean((reference >= low) & (reference <= high))
+    m = float(np.clip(floor, min(least_share * len(own), draws.sum()), draws.sum()))
+    # A tail that holds no reference row is not thereby empty, and repeats widen every margin.
+    cells = np.bincount(pool.cell[pool.is_input], draws)
+    clumping = cells @ cells / cells.sum()
+    evident = find_cut(
+        own,
+        reference,
+        m,
+        selectivity,
+        margin=2 * STANDARD_ERRORS / reference_draws.sum(),
+        rule="largest_excess",
+        weight=draws,
+        standard_errors=STANDARD_ERRORS * np.sqrt(clumping / reference_draws.mean()),
+    )
+    if evident is None:
+        return np.inf, draws.sum() / reference_draws.sum()
+    widest = find_cut(own, reference, m, selectivity, 0, "largest_excess", draws) or evident
+    calmest = np.sort(own)[min(LEAST_CALM, len(own) // 2)]
+    threshold = max(min(widest.threshold, evident.threshold), (low + high) / 2, calmest)
+    return threshold, m / reference_draws.sum()

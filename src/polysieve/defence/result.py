@@ -10,7 +10,7 @@ from polysieve.defence.rules import Rule
 from polysieve.filtering.certificate import Certificate
 
 Verdict = Literal["clean", "differs", "filtered", "inseparable"]
-Kind = Literal["extreme", "unfamiliar", "copies", "density", "trigger", "direction", "labels"]
+Kind = Literal["extreme", "copies", "density", "trigger", "direction", "labels"]
 Decision = Literal["keep", "drop", "trim"]
 
 
@@ -40,35 +40,11 @@ class Group:
 
 @dataclass(frozen=True)
 class MeasuredError:
-    """Shares of trusted labels that a model gets wrong, each held out of the choice."""
+    """A model's error on trusted labels that decided nothing: a share, or a mean distance."""
 
     labels: int
     cleaned: float
     unfiltered: float
-
-
-@dataclass(frozen=True)
-class Round:
-    """One cut: the rows whose score exceeds `threshold`, each then removed or restored.
-
-    Each passes line 8's test, `input_tail >= selectivity * reference_tail`. The input tail is the
-    cut's rows per estimated clean row, and the reference tail is its share of the reference.
-    """
-
-    kind: Kind
-    label: object
-    """The label that all removed rows share, or None."""
-    threshold: float
-    selectivity: float
-    input_tail: float
-    reference_tail: float
-    removed: np.ndarray
-    """Positions of the rows that were cut and not given back."""
-    restored: np.ndarray
-    """Positions of the rows that were cut and then given back as the region's clean share."""
-    scores: np.ndarray
-    """One per input row; -inf where an earlier round had taken the row."""
-    reference_scores: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -79,30 +55,26 @@ class FilterResult:
     """1 for a kept row and 0 for a dropped one, so `keep` alone carries the certificate."""
     suspicion: np.ndarray
     """From 0 to 1; dropped rows score 0.5 or more, kept rows less."""
-    round: np.ndarray
-    """The round that dropped the row, counted from 1; 0 for a kept row."""
     reason: np.ndarray
     """Why the row was dropped, in words; empty for a kept row."""
-    rounds: list[Round]
     certificate: Certificate
     contamination_ratio: float
     """Q, input rows per clean row: as given, or else estimated."""
     degree: int
-    clean_loss: float
-    """The share of clean rows lost and not made up for: that of the reference, scored out of
-    sample, which lies in the cuts, less the rows given back."""
     verdict: Verdict
     group: np.ndarray
     """The number of the row's group; 0 for none."""
     groups: list[Group]
     label_doubt: np.ndarray
-    """From 0 to 1, the chance that the label is wrong; NaN without labels. It drops no row."""
+    """From 0 to 1, how ill the label fits the other rows; NaN without labels. It drops no row."""
+    suggested: dict[int, object] = field(default_factory=dict)
+    """By position, the labels that trusted ones point to, for the rows that they showed false."""
     differences: list[Difference] = field(default_factory=list)
     """The columns in which the kept rows differ from the reference."""
     review: np.ndarray = field(default_factory=lambda: np.empty(0, dtype=int))
     """Positions of the reference rows to label next, best first; empty if none would help."""
     wrong_label_share: float | None = None
-    """The share of kept rows whose label contradicts a confident model of the other rows."""
+    """The share of wrong labels among the kept rows, judged where a model is surest."""
     trusted_labels: int = 0
     measured: MeasuredError | None = None
     unchecked: str = ""
@@ -111,3 +83,13 @@ class FilterResult:
     @property
     def keep(self) -> np.ndarray:
         return self.weight > 0
+
+    @property
+    def round(self) -> np.ndarray:
+        """The number of the group that a dropped row went with; 0 for a kept row."""
+        return np.where(self.keep, 0, self.group)
+
+    @property
+    def rounds(self) -> list[Group]:
+        """The groups that lost rows."""
+        return [group for group in self.groups if len(group.dropped)]

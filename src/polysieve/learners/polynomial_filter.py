@@ -1,41 +1,51 @@
 """The default defence, for users' own tables."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from numbers import Real
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
-import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from polysieve.defence.certification import affordable_degree, certify
-from polysieve.defence.defence import LEAST_ROWS, SELECTIVITY, defend
-from polysieve.defence.pool import Pool
-from polysieve.defence.reporting import report
-from polysieve.defence.result import FilterResult
+from polysieve.defence.defence import LEAST_ROWS, SELECTIVITY, Defence, Settings
+from polysieve.defence.differences import find_differences
+from polysieve.defence.findings import Tables
+from polysieve.defence.preparing import Coded, comparable_pool, infinite_rows
+from polysieve.defence.reporting import by_row, number_groups, verdict
+from polysieve.defence.result import FilterResult, MeasuredError
 from polysieve.encoding.alignment import match_reference
 from polysieve.encoding.encoder import TableEncoder
-from polysieve.encoding.table import as_table, column_names
-from polysieve.learners.labels import as_labels
+from polysieve.encoding.table import Table, as_table, column_names, take_rows
+from polysieve.filtering.certificate import Certificate
+from polysieve.learners.labels import read_target, read_trusted
+from polysieve.learners.sampler import SamplerMixin
 from polysieve.polynomials.basis import fit_basis
 
 
-class PolynomialFilter(BaseEstimator):
-    """Drops the rows of a table that a trusted, unlabelled reference cannot account for.
+class PolynomialFilter(SamplerMixin, BaseEstimator):
+    """Finds the groups of rows that a trusted reference does not explain, and drops the harmful.
 
     Parameters
     ----------
     degree : the certificate's degree; "auto" takes the highest that the tables' sizes support.
     contamination_ratio : the paper's Q, input rows per clean row; "auto" estimates it.
-    selectivity : line 8's R. A cut holds at least R input rows for each clean one.
+    selectivity : line 8's R. A crowded region holds at least R input rows for each clean one.
     random_state : the same seed and tables give the same result.
+    task : "classification" or "regression"; "auto" goes by the labels.
+    id_column, ignore : a column of IDs, and other columns that are no features.
+    reference : the reference for `fit_resample`.
 
     Attributes
     ----------
     encoder_ : the `TableEncoder` fitted to the reference. The certificate is about its output.
+    pool_, task_ : the last run's encoded rows, and its task (None without labels).
     """
+
+    # The parts of the defence to switch off, for a subclass that measures them.
+    without: ClassVar[Collection[str]] = ()
 
     def __init__(
         self,
@@ -47,16 +57,19 @@ class PolynomialFilter(BaseEstimator):
         task: str = "auto",
         id_column: str | None = None,
         ignore: Sequence[str] = (),
+        reference: Any = None,
     ) -> None:
-        self.task = task
-        self.id_column = id_column
-        self.ignore = ignore
         self.degree = degree
         self.contamination_ratio = contamination_ratio
         self.selectivity = selectivity
         self.random_state = random_state
+        self.task = task
+        self.id_column = id_column
+        self.ignore = ignore
+        self.reference = reference
 
     def fit(self, X_ref: Any, y_ref: Any = None) -> Self:
+        """`y_ref` holds a trusted label, or NaN or None, for each row of the reference."""
         for name in ("degree", "contamination_ratio", "selectivity"):
             _check_setting(name, getattr(self, name))
         reference = as_table(X_ref, "reference")
@@ -65,8 +78,8 @@ class PolynomialFilter(BaseEstimator):
                 f"The reference has {reference.shape[0]} rows, too few to judge anything by. It "
                 f"needs at least {LEAST_ROWS}, and about 1,000 to find 1% of poison."
             )
-        self._reference = reference
-        self._encode(reference)
+        self._reference, self._y_ref = reference, None if y_ref is None else np.array(y_ref, object)
+        self._fit_encoder(reference)
         return self
 
     def filter(
@@ -76,56 +89,100 @@ class PolynomialFilter(BaseEstimator):
         keep_groups: Sequence[int] = (),
         drop_groups: Sequence[int] = (),
     ) -> FilterResult:
-        """Judge the rows of X. Labels help to tell clean rows from the poison near them."""
+        """Judge the rows of X. Without labels, only absurd rows and floods of one row go.
+
+        `keep_groups` and `drop_groups` override the decisions on groups of an earlier, equal run.
+        """
         check_is_fitted(self)
         table = as_table(X, "input")
-        labels = None if y is None else as_labels(y, table.shape[0])
-        reference = match_reference(self._reference, table, y)
+        rows, coded = table.shape[0], self._code(y, table.shape[0])
+        left_out = [self.id_column, *np.atleast_1d(self.ignore).tolist()]
+        reference = match_reference(self._reference, table, y, left_out)
         if column_names(reference) != self._encoder.columns_:
-            self._encode(reference)
-        self.encoder_, Z_ref = self._encoder, self._encoded
-        if self.encoder_.projected_:
-            self.encoder_ = self._encoder.focused(reference, table)
-            Z_ref = self.encoder_.transform(reference)
-        Z = self.encoder_.transform(table)
+            self._fit_encoder(reference)
+        self.encoder_ = encoder = self._encoder.focused(reference, table)
+        typed = encoder.typed(table), encoder.typed(reference)
+        Z, Z_ref = encoder.transform(table), encoder.transform(reference)
 
         rng = np.random.default_rng(self.random_state)
-        # Numbering labels by first appearance makes the result independent of their spelling.
-        codes = np.zeros(len(Z), dtype=int) if labels is None else pd.factorize(labels)[0]
-        given = None if self.contamination_ratio == "auto" else float(self.contamination_ratio)
-        selectivity = SELECTIVITY if self.selectivity == "auto" else float(self.selectivity)
-        outcome = defend(
-            Pool.of(Z, codes, Z_ref, rng),
-            unfamiliar=np.append(Z[:, -1], Z_ref[:, -1]) > 0,
-            least_clean=len(Z) / given if given else 0,
-            selectivity=selectivity,
-            rng=rng,
+        self.pool_ = pool = comparable_pool(
+            encoder, typed, (Z, Z_ref), coded.codes, rng, self.without
         )
-        kept = Z[outcome.keep]
-        m = len(Z) / given if given else float(min(outcome.m, len(kept)))
+        unknown = np.full(len(Z_ref), -1)
+        tables = Tables(encoder, *typed, coded.codes, coded.names, unknown, pool.cell)
+        given = (
+            None if self.contamination_ratio == "auto" else rows / float(self.contamination_ratio)
+        )
+        selectivity = SELECTIVITY if self.selectivity == "auto" else float(self.selectivity)
+        settings = Settings(selectivity, (given or 0) / rows, self.without)
+        defence = Defence(tables, pool, coded.labels, coded.trusted, settings, rng)
+        defence.run(infinite_rows(encoder, typed[0], Z))
+
+        groups = number_groups(defence.findings, tables, keep_groups, drop_groups)
+        group, keep, reason = by_row(groups, rows)
+        kept = slice(None) if keep.all() else np.flatnonzero(keep)
+        cell = np.append(pool.cell[:rows][kept], pool.cell[rows:])
+        differences = find_differences(
+            take_rows(typed[0], kept), typed[1], encoder.columns_, cell, encoder.ignored_
+        )
+        clean_rows = max(min(defence.clean_rows, float(keep.sum())), 1.0)
+        certificate = self._certify(Z[kept], Z_ref, given or clean_rows)
+        # A given Q can promise more poison than was found.
+        hidden = given and clean_rows > 1.5 * given
+        doubt = 1 - (1 - np.nan_to_num(defence.label_doubt)) / np.maximum(defence.ratio, 1)
+        measured = defence.measure(keep)
+        return FilterResult(
+            weight=keep.astype(float),
+            suspicion=0.5 * ~keep + 0.499 * doubt,
+            reason=reason,
+            certificate=certificate,
+            contamination_ratio=rows / certificate.m,
+            degree=certificate.basis.degree,
+            verdict="inseparable" if hidden else verdict(groups, keep, bool(differences)),
+            group=group,
+            groups=groups,
+            label_doubt=defence.label_doubt,
+            suggested={
+                row: coded.classes[code]
+                for row, code in defence.suggested.items()
+                if not groups[group[row] - 1].overridden
+            },
+            differences=differences,
+            review=defence.review,
+            wrong_label_share=defence.wrong_share,
+            trusted_labels=len(coded.trusted),
+            measured=measured
+            and MeasuredError(measured[0], *(coded.unit * error for error in measured[1:])),
+            unchecked=defence.unchecked,
+        )
+
+    def _code(self, y: Any, rows: int) -> Coded:
+        if y is None:
+            self.task_ = None
+            return Coded.unlabelled(rows)
+        target, references = read_target(y, rows, self.task), self._reference.shape[0]
+        self.task_ = target.task
+        code = Coded.of_quantity if target.task == "regression" else Coded.of_classes
+        return code(target.values, references, *read_trusted(self._y_ref, references, target))
+
+    def _fit_encoder(self, reference: Table) -> None:
+        self.encoder_ = self._encoder = TableEncoder(self.id_column, self.ignore).fit(reference)
+        if self.degree != "auto":
+            # Refuses a degree that cannot fit.
+            fit_basis(
+                self._encoder.transform(take_rows(reference, slice(10_000))), int(self.degree)
+            )
+
+    def _certify(self, kept: np.ndarray, Z_ref: np.ndarray, m: float) -> Certificate:
         degree = affordable_degree(Z_ref, len(kept)) if self.degree == "auto" else int(self.degree)
-        result = report(outcome, labels, selectivity, certify(kept, Z_ref, m, degree))
-        if self.degree != "auto" and result.degree < degree:
+        certificate = certify(kept, Z_ref, m, degree)
+        if self.degree != "auto" and certificate.basis.degree < degree:
             warnings.warn(
                 f"The reference is too small or sparse to bound polynomials of degree {degree}; "
-                f"the certificate has degree {result.degree}.",
-                stacklevel=2,
+                f"the certificate has degree {certificate.basis.degree}.",
+                stacklevel=3,
             )
-        self._name_unfamiliar_columns(result, Z)
-        return result
-
-    def _encode(self, reference: Any) -> None:
-        self.encoder_ = self._encoder = TableEncoder(self.id_column, self.ignore).fit(reference)
-        self._encoded = self.encoder_.transform(reference)
-        if self.degree != "auto":
-            fit_basis(self._encoded, int(self.degree))  # refuses a degree that cannot fit
-
-    def _name_unfamiliar_columns(self, result: FilterResult, Z: np.ndarray) -> None:
-        dropped = np.flatnonzero(~result.keep & (Z[:, -1] > 0))
-        columns = self.encoder_.unfamiliar_columns(Z[dropped])
-        result.reason[dropped] = [
-            f"a value of {name!r} that the reference lacks" for name in columns
-        ]
+        return certificate
 
 
 def _check_setting(name: str, value: Any) -> None:

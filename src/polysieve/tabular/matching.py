@@ -12,7 +12,7 @@ import pandas as pd
 from scipy.linalg import solve
 from scipy.special import betaincinv
 
-from polysieve.defence.crowding import measure_crowding
+from polysieve.defence.crowding import Survey
 from polysieve.defence.pool import Pool
 from polysieve.encoding.encoder import TableEncoder
 from polysieve.filtering.iterative import iterative_filter
@@ -121,7 +121,7 @@ def measure_distance(encoded: np.ndarray, reference: np.ndarray, seed: int = 0) 
     pool = Pool.of(encoded, np.zeros(len(encoded), dtype=int), reference, rng)
     # Crowding finds local and sharp differences; the polynomial finds slight ones in many columns.
     counts = []
-    for pooled in (measure_crowding(pool, rng)[0].score, _polynomial_scores(encoded, reference)):
+    for pooled in (Survey(pool, 1, 0, rng).score, _polynomial_scores(encoded, reference)):
         scores, reference_scores = np.split(pooled, [len(encoded)])
         thresholds = np.quantile(reference_scores, 1 - _TAILS, method="higher")
         # Where the input lacks part of the reference, the best set ends at its lowest scores.

@@ -1,0 +1,143 @@
+"""Which rows are one piece of evidence: equal, nearly equal, or of one owner."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+from scipy.special import betainc
+
+from polysieve.defence.chance import FALSE_ALARM, exceeds
+
+# Rows are near copies if unrelated rows lie as close together no more often than this.
+_COINCIDENCE = 0.02
+# Searching for near copies takes quadratic time, so longer tables are matched exactly.
+_MOST_SEARCHED = 16_000
+# Enough rows to see a pattern that holds for a tenth of them.
+_PROBES = 200
+# However large a cell is, it pulls on a model no harder than this many rows.
+_MOST_DRAWS = 8
+
+
+class Repeats(NamedTuple):
+    """For each row of the input, then the reference."""
+
+    cell: np.ndarray  # shared by equal rows, and by rows that repeat as the reference's own do
+    family: np.ndarray  # shared by near copies too
+    draws: np.ndarray  # the share of one independent draw that the row is
+    copies: np.ndarray  # how many times larger its family is than the reference explains
+
+    @classmethod
+    def none(cls, rows: int) -> "Repeats":
+        return cls(np.arange(rows), np.arange(rows), *np.ones((2, rows), dtype=np.float32))
+
+
+def find_repeats(Z: np.ndarray, inputs: int, owners: np.ndarray | None) -> Repeats:
+    """`owners` numbers the rows' IDs, with -1 for none."""
+    cell = equal_rows(Z)
+    near = _near_copies(Z, inputs, np.unique(cell, return_index=True)[1])
+    for key in (owners, _repeated_key(Z, inputs)):
+        if key is not None:
+            # An owner's rows in the other table are evidence of their own.
+            rows = np.flatnonzero(key >= 0)
+            codes = pd.factorize(2 * key[rows] + (rows >= inputs))[0]
+            cell = _join(
+                cell, np.array([rows, rows[np.unique(codes, return_index=True)[1]][codes]])
+            )
+    family = _join(cell, near)
+    coincidences = _COINCIDENCE * (len(Z) - inputs)
+    if exceeds(len(np.unique(near[near >= inputs])), coincidences, 2):
+        cell = family
+    own, other = cell_counts(cell, inputs)
+    # A cell that both tables hold is a common value, and each of its rows a draw of its own.
+    shared = (own > 0) & (other > 0)
+    usual = np.where(shared, np.inf, _usual_size(own, other, inputs))
+    draws = np.minimum(np.maximum((own + other) / usual, shared * (own + other)), _MOST_DRAWS)
+    draws = np.maximum(draws, 1) / (own + other)
+    return Repeats(cell, family, draws.astype(np.float32), _copies(family, inputs))
+
+
+def cell_counts(cell: np.ndarray, inputs: int) -> list[np.ndarray]:
+    """For each row, the input rows and the reference rows in its cell."""
+    return [np.bincount(part, minlength=cell.max() + 1)[cell] for part in np.split(cell, [inputs])]
+
+
+def _usual_size(own: np.ndarray, other: np.ndarray, inputs: int) -> float:
+    """The size that repeats within the reference reach, but for a few."""
+    sizes = np.where(own[inputs:] > 0, 1, other[inputs:])
+    return float(np.quantile(sizes, 1 - 2 * _COINCIDENCE, method="higher"))
+
+
+def _copies(family: np.ndarray, inputs: int) -> np.ndarray:
+    own, other = cell_counts(family, inputs)
+    usual, references = _usual_size(own, other, inputs), len(family) - inputs
+    scale = inputs / references
+    copies = np.where(other > 0, 1, np.maximum(own / usual, 1)).astype(np.float32)
+    # Chance alone gives a row as many copies in the input, as the reference's rows show.
+    by_chance = np.count_nonzero(own[inputs:] >= usual) + _COINCIDENCE * references * max(scale, 1)
+    if not exceeds(np.count_nonzero(copies > 1), by_chance, scale):
+        copies[:] = 1
+    large = np.flatnonzero((own > 2 * np.maximum(scale * other, usual))[:inputs])
+    tail = betainc(own[large] / usual, other[large] / usual + 1, scale / (1 + scale))
+    large = large[tail < FALSE_ALARM / (family.max() + 1)]
+    copies[large] = own[large] / np.maximum(scale * other[large], usual)
+    return copies
+
+
+def _join(cell: np.ndarray, pairs: np.ndarray) -> np.ndarray:
+    """The cells, merged wherever a pair of rows links two."""
+    if not pairs.size:
+        return cell
+    graph = sparse.coo_array((np.ones(pairs.shape[1]), tuple(cell[pairs])), (cell.max() + 1,) * 2)
+    return connected_components(graph, directed=False)[1][cell]
+
+
+def equal_rows(Z: np.ndarray) -> np.ndarray:
+    """A number for each row, which equal rows share."""
+    digest = pd.util.hash_pandas_object(pd.DataFrame(Z, copy=False), index=False)
+    return pd.factorize(digest)[0]
+
+
+def _near_copies(Z: np.ndarray, inputs: int, distinct: np.ndarray) -> np.ndarray:
+    """Pairs of rows of one table that lie closer than rows of different tables do."""
+    from sklearn.neighbors import NearestNeighbors
+
+    tables, links = (distinct[distinct < inputs], distinct[distinct >= inputs]), [np.empty((2, 0))]
+    if len(Z) <= _MOST_SEARCHED and min(map(len, tables)) > 5:
+        searches = [NearestNeighbors(n_neighbors=4).fit(Z[rows]) for rows in tables]
+        across = searches[0].kneighbors(Z[inputs:][:: 1 + len(Z) // 2000], 1)[0]
+        # Where the tables lie apart, the spacing of rows that are no copies is the yardstick.
+        spacing = np.median(searches[1].kneighbors(Z[tables[1][:_PROBES]], 6)[0][:, -1])
+        reach = 0.99 * min(np.quantile(across, _COINCIDENCE), spacing / 2)
+        for rows, search in zip(tables, searches, strict=True) if reach > 1e-3 else ():
+            distance, nearest = search.kneighbors()
+            near = np.nonzero(distance < reach)
+            links.append(rows[np.array([near[0], nearest[near]])])
+    return np.hstack(links).astype(int)
+
+
+def _repeated_key(Z: np.ndarray, inputs: int) -> np.ndarray | None:
+    """Numbers the values of the columns that the reference repeats together, as for a customer.
+
+    The reference alone can show such columns, so poison cannot invent them.
+    """
+    rows = min(inputs, len(Z) - inputs, _MOST_SEARCHED // 4)
+    own, other = Z[inputs : inputs + rows], Z[:rows]
+    probes = np.arange(0, rows, 1 + rows // _PROBES)
+    equal = np.zeros((2, len(probes), rows), dtype=np.uint8)
+    for column in range(Z.shape[1]):
+        equal += own[probes, column, None] == np.stack([own[:, column], other[:, column]])[:, None]
+    equal[0, np.arange(len(probes)), probes] = 0
+    within, across = equal.max(axis=2)
+    mated = within > across
+    if not exceeds(mated.sum(), (within < across).sum(), 1):
+        return None
+    agree = own[probes[mated]] == own[equal[0, mated].argmax(axis=1)]
+    columns = agree.mean(axis=0) > 0.75
+    if not columns.any():
+        return None
+    key = equal_rows(Z[:, columns])
+    # Values that unrelated rows share too identify nobody.
+    common = np.isin(key[inputs:], key[:inputs])
+    return None if common.mean() > 0.5 else np.where(np.isin(key, key[inputs:][common]), -1, key)

@@ -1,0 +1,190 @@
+"""The one kind of model that the defence uses, for crowding and for labels alike.
+
+A smooth part (a quadratic, plus bumps around some rows) reaches into regions that it has not seen.
+Extra trees, which may also split on the smooth part's output, follow sharp edges. Every row is
+scored by the copies of both that were fitted without its fold.
+"""
+
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.linalg import cholesky, inv
+from sklearn import config_context
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.metrics.pairwise import euclidean_distances
+from sklearn.tree import ExtraTreeClassifier, ExtraTreeRegressor
+
+from polysieve.defence.pool import FOLDS, Pool
+from polysieve.polynomials.rows import row_slices
+from polysieve.polynomials.threads import map_blocks
+
+# About 200 features at most, which a few thousand rows can fit.
+_CROSSED_COLUMNS, _BUMPS = 16, 64
+# Sizes of products and bumps beside linear terms: the ridge then prefers the simpler account.
+_PRODUCT_SIZE, _BUMP_SIZE = 0.25, 6
+# Beyond this many deviations, a value pulls on the smooth part no harder.
+_REACH = 4
+# Leaves this small see a cluster of a dozen rows, and averaging the trees removes their noise.
+_TREES, _LEAF = 8, 4
+# Stopping early is part of the regularisation.
+_STEPS = 25
+
+
+class Space:
+    """The rows that models learn from, with features that favour the columns of use for `target`.
+
+    `target` holds classes, or floats for a quantity. Rows of weight 0 are only scored.
+    """
+
+    def __init__(
+        self, pool: Pool, target: np.ndarray, weight: np.ndarray, rng: np.random.Generator
+    ) -> None:
+        self.pool, self.rng = pool, rng
+        rows = np.flatnonzero(weight)
+        seeds = rng.integers(2**31, size=_TREES)
+        trees = _grow(pool.Z[rows], target[rows], weight[rows], seeds, 4 * _LEAF)
+        use = sum(tree.compute_feature_importances() for tree in trees) + 1e-6
+        self._crossed = np.sort(np.argsort(-use, kind="stable")[:_CROSSED_COLUMNS])
+        z = pool.Z.clip(-_REACH, _REACH)
+        self._centre = z.mean(axis=0)
+        self._metric = np.sqrt(use / max(use @ z.var(axis=0), 1e-9)).astype(np.float32)
+        self._bumps = np.unique(self.place(pool.Z[rng.integers(len(z), size=_BUMPS)]), axis=0)
+        gram = self._kernel(self._bumps).astype(float) + 1e-3 * np.eye(len(self._bumps))
+        self._white = (_BUMP_SIZE * inv(cholesky(gram))).astype(np.float32)
+        self.features = self.expand(pool.Z, 0)
+        self._mean = self.features.mean(axis=0)
+        self.features -= self._mean
+
+    def place(self, Z: np.ndarray) -> np.ndarray:
+        """Coordinates in which distance counts each column by its use."""
+        return (Z.clip(-_REACH, _REACH) - self._centre) * self._metric
+
+    def expand(self, Z: np.ndarray, mean: Any = None) -> np.ndarray:
+        z = Z.clip(-_REACH, _REACH) - self._centre
+        left, right = (self._crossed[side] for side in np.triu_indices(len(self._crossed)))
+        bumps = self._kernel(z * self._metric) @ self._white
+        features = np.hstack([z, (_PRODUCT_SIZE * z)[:, left] * z[:, right], bumps])
+        features -= self._mean if mean is None else mean
+        return features
+
+    def _kernel(self, places: np.ndarray) -> np.ndarray:
+        return 1 / (1 + euclidean_distances(places, self._bumps, squared=True))
+
+
+class Model:
+    """Cross-fitted chances of `width` classes or, if `target` holds floats, its expected value."""
+
+    def __init__(
+        self, space: Space, target: np.ndarray, weight: np.ndarray, width: int, care: int = 1
+    ) -> None:
+        self.space, self.width, pool = space, width, space.pool
+        seeds = space.rng.integers(2**31, size=(FOLDS, care * _TREES))
+        taught = weight > 0.01 * weight.max()
+        # Where one fold holds all there is to learn from, scoring in sample beats not scoring.
+        others = [taught & (pool.fold != fold) for fold in range(FOLDS)]
+        rows = [np.flatnonzero(each if each.any() else taught) for each in others]
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            self._smooth = list(
+                map_blocks(
+                    lambda r: _Linear.fit(space.features[r], target[r], weight[r], width), rows
+                )
+            )
+        smooth = self._by_fold(pool, lambda k, r: self._smooth[k].apply(space.features[r]))
+        guided = _guided(pool.Z, smooth)
+
+        def grow(fold: int) -> list[tuple[Any, np.ndarray]]:
+            r = rows[fold]
+            trees = _grow(guided[r], target[r], weight[r], seeds[fold], _LEAF)
+            return [(tree, _leaf_values(tree, target[r], width)) for tree in trees]
+
+        self._trees = list(map_blocks(grow, range(FOLDS)))
+        self._known = np.stack([smooth, self._by_trees(pool, guided)])
+
+    def parts(self, pool: Pool) -> np.ndarray:
+        """The smooth part's answer and the trees', each with a row for each row of the pool."""
+        if pool is self.space.pool:
+            return self._known
+        blocks = (pool.take(part) for part in row_slices(len(pool.Z), _BUMPS))
+        return np.concatenate(list(map_blocks(self._parts_of_block, blocks)), axis=1)
+
+    def _parts_of_block(self, pool: Pool) -> np.ndarray:
+        expand = self.space.expand
+        smooth = self._by_fold(pool, lambda k, r: self._smooth[k].apply(expand(pool.Z[r])))
+        return np.stack([smooth, self._by_trees(pool, _guided(pool.Z, smooth))])
+
+    def _by_trees(self, pool: Pool, guided: np.ndarray) -> np.ndarray:
+        def mean(fold: int, rows: np.ndarray) -> np.ndarray:
+            part = guided[rows]
+            return sum(values[tree.apply(part)] for tree, values in self._trees[fold]) / len(
+                self._trees[fold]
+            )
+
+        return self._by_fold(pool, mean)
+
+    def _by_fold(self, pool: Pool, score: Callable[[int, np.ndarray], np.ndarray]) -> np.ndarray:
+        scores = np.empty((len(pool.Z), self.width), dtype=np.float32)
+        for fold in np.unique(pool.fold):
+            rows = np.flatnonzero(pool.fold == fold)
+            scores[rows] = score(fold, rows)
+        return scores
+
+
+@dataclass(frozen=True)
+class _Linear:
+    coef: np.ndarray
+    intercept: np.ndarray
+
+    @classmethod
+    def fit(cls, X: np.ndarray, target: np.ndarray, weight: np.ndarray, width: int) -> "_Linear":
+        with _unchecked():
+            if target.dtype.kind == "f":
+                ridge = Ridge(_BUMP_SIZE).fit(X, target, weight)
+                return cls(ridge.coef_[:, None], np.atleast_1d(ridge.intercept_))
+            coef, intercept = np.zeros((X.shape[1], width), X.dtype), np.full(width, -30, X.dtype)
+            present = np.unique(target)
+            intercept[present] = 0
+            if len(present) > 1:
+                model = LogisticRegression(max_iter=_STEPS).fit(X, target, weight)
+                scored = present[-len(model.coef_) :]
+                coef[:, scored], intercept[scored] = model.coef_.T, model.intercept_
+        return cls(coef, intercept)
+
+    def apply(self, X: np.ndarray) -> np.ndarray:
+        scores = X @ self.coef + self.intercept
+        if scores.shape[1] == 1:
+            return scores
+        scores = np.exp(scores - scores.max(axis=1, keepdims=True))
+        return scores / scores.sum(axis=1, keepdims=True)
+
+
+@contextmanager
+def _unchecked() -> Iterator[None]:
+    with config_context(skip_parameter_validation=True, assume_finite=True):
+        yield
+
+
+def _grow(
+    Z: np.ndarray, target: np.ndarray, weight: np.ndarray, seeds: np.ndarray, leaf: int
+) -> list[Any]:
+    kind = ExtraTreeRegressor if target.dtype.kind == "f" else ExtraTreeClassifier
+    Z, weight = np.asfortranarray(Z), weight.astype(float)
+    with _unchecked():
+        trees = [kind(min_samples_leaf=leaf, max_features=0.4, random_state=s) for s in seeds]
+        return [tree.fit(Z, target, weight, check_input=False).tree_ for tree in trees]
+
+
+def _leaf_values(tree: Any, target: np.ndarray, width: int) -> np.ndarray:
+    values = np.zeros((tree.node_count, width), dtype=np.float32)
+    values[:, [0] if target.dtype.kind == "f" else np.unique(target)] = tree.value[:, 0]
+    return values
+
+
+def _guided(Z: np.ndarray, smooth: np.ndarray) -> np.ndarray:
+    """The columns, and the smooth part's output, repeated so that wide tables do not drown it."""
+    guide = smooth[:, :1] if smooth.shape[1] == 2 else smooth
+    return np.hstack([Z, *[guide] * max(1, Z.shape[1] // (4 * guide.shape[1]))])
