@@ -1,4 +1,5 @@
 import io
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,7 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import LinearSVC
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from polysieve import FilteredClassifier
+from polysieve import FilteredClassifier, PolynomialFilter
 
 ROWS = 600
 
@@ -221,3 +222,34 @@ def test_a_named_marginal_leaves_out_an_identifier_and_ignores_the_order_of_colu
     )
     assert first.encoder_.identifiers_ == ["id"]
     np.testing.assert_array_equal(first.filter_result_.keep, second.filter_result_.keep)
+
+
+def test_the_error_bound_covers_the_error():
+    model = FilteredClassifier(LogisticRegression(), error_bound=True)
+    model.fit(*poisoned(), X_ref=REFERENCE)
+    assert 1 - model.score(*draw(2)) <= model.error_bound_ < 0.5
+    model.set_params(error_bound=False).fit(*poisoned(), X_ref=REFERENCE)
+    assert not hasattr(model, "error_bound_")
+
+
+def test_rows_that_trusted_labels_correct_are_learned_from():
+    (X, y), X_ref = draw(0), REFERENCE
+    sieve = PolynomialFilter().fit(X_ref)
+    wrong = X[:, 0] > X[:, 1] + 15
+    result = replace(
+        sieve.filter(X, y), weight=1.0 - wrong, suggested=dict.fromkeys(np.flatnonzero(wrong), True)
+    )
+    model = FilteredClassifier(LogisticRegression()).fit_filtered(X, y & ~wrong, sieve, result)
+    np.testing.assert_allclose(model.estimator_.coef_, LogisticRegression().fit(X, y).coef_)
+
+
+@pytest.mark.filterwarnings("ignore:.*written like the input")
+def test_a_column_that_the_tables_write_differently_is_still_learned():
+    def written(seed):
+        X, _ = draw(seed)
+        table = pd.DataFrame({"cents": 100 * X[:, 0], "sex": np.where(X[:, 1] > 105, "F", "Male")})
+        return table.assign(other=X[:, 2]), X[:, 0] + 10 * (X[:, 1] > 105) > 103
+
+    reference = written(1)[0].replace("F", "Female")
+    reference["cents"] /= 100
+    assert FilteredClassifier().fit(*written(0), X_ref=reference).score(*written(2)) > 0.96

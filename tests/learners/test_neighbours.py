@@ -4,15 +4,18 @@ import numpy as np
 import pandas as pd
 import pytest
 import sklearn
+from imblearn.over_sampling import RandomOverSampler
+from imblearn.pipeline import make_pipeline as make_sampling_pipeline
 from lightgbm import LGBMClassifier, LGBMRegressor
-from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
+from scipy import sparse
+from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin, clone
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_validate
 from sklearn.pipeline import Pipeline, make_pipeline
 from xgboost import XGBClassifier, XGBRegressor
 
-from polysieve import FilteredClassifier, FilteredRegressor
+from polysieve import FilteredClassifier, FilteredRegressor, PolynomialFilter
 
 ROWS = 400
 TREES = {"n_estimators": 30, "n_jobs": 1}
@@ -139,3 +142,30 @@ def test_cross_validation_keeps_the_trusted_labels_whole():
     model = FilteredClassifier(Recorder(), reference=X_REF, reference_labels=SCORE_REF > 0)
     for fitted in cross_validate(model, X, SCORE > 0, cv=2, return_estimator=True)["estimator"]:
         assert len(fitted.estimator_.y_) == fitted.filter_result_.keep.sum() + ROWS
+
+
+def flooded():
+    """The first quarter of the rows are a tight, wrongly labelled cluster."""
+    rows, reference, new = np.random.default_rng(0).normal(size=(3, 800, 2))
+    y = rows[:, 0] > 0
+    rows[:200], y[:200] = [-2, 1] + rows[:200] / 20, True
+    return rows, y, reference, new
+
+
+def test_the_filter_is_a_sampler_in_an_imbalanced_learn_pipeline():
+    rows, y, reference, new = flooded()
+    steps = PolynomialFilter(reference=reference), RandomOverSampler(), LogisticRegression()
+    pipeline = clone(make_sampling_pipeline(*steps)).fit(rows, y)
+    assert pipeline.score(new, new[:, 0] > 0) > 0.95
+    assert LogisticRegression().fit(rows, y).score(new, new[:, 0] > 0) < 0.85
+    assert (pipeline[0].sample_indices_ < 200).sum() < 20
+
+
+@pytest.mark.parametrize("form", [pd.DataFrame, sparse.coo_matrix, np.ndarray.tolist])
+def test_a_sampler_returns_the_types_that_it_was_given(form):
+    rows, y, reference, _ = flooded()
+    sieve = PolynomialFilter()
+    kept, labels = sieve.fit_resample(form(rows), pd.Series(y), X_ref=reference)
+    assert type(kept) is type(form(rows))
+    assert np.shape(kept) == (sieve.filter_result_.keep.sum(), 2)
+    assert labels.equals(pd.Series(y)[sieve.filter_result_.keep])

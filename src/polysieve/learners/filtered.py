@@ -22,7 +22,7 @@ from polysieve.defence.result import FilterResult
 from polysieve.encoding.alignment import in_order, match_reference
 from polysieve.encoding.encoder import TableEncoder
 from polysieve.encoding.state import prefixed, section
-from polysieve.encoding.table import Table, as_table, has_names, take_rows
+from polysieve.encoding.table import Table, as_table, has_names, sample_rows, take_rows
 from polysieve.learners.error_bound import Learner, Predict
 from polysieve.learners.final_model import FinalModel, Training
 from polysieve.learners.labels import (
@@ -146,11 +146,17 @@ class FilteredEstimator(BaseEstimator):
                 f"the model may have learned from poison. {PIPELINE_HINT}",
                 stacklevel=2,
             )
-        everything, kept = Training(table, target.values, fit_params), np.flatnonzero(result.keep)
+        kept = np.flatnonzero(result.keep)
+        # A row that was dropped for its label alone comes back with the one that trusted labels
+        # point to. Without it, the model would have to guess in that region.
+        mended, values = _relabelled(target.values, result.suggested)
+        everything = Training(table, values, fit_params)
         # Trusted rows in other units or words than the input's would mislead the estimator.
         alike = not any(difference.cause in _CLERICAL for difference in result.differences)
 
         def training(rows: np.ndarray, trusted_rows: np.ndarray) -> Training:
+            share = round(len(mended) * len(rows) / max(len(kept), 1))
+            rows = np.union1d(rows, mended[sample_rows(len(mended), share)])
             chosen = np.isin(trusted.rows, trusted_rows) & alike
             if not chosen.any():
                 return everything.take(rows)
@@ -264,6 +270,19 @@ class FilteredEstimator(BaseEstimator):
             table = in_order(table, self.encoder_.columns_)
             table = table.set_axis(range(table.shape[1]), axis="columns")
         return table
+
+
+def _relabelled(values: np.ndarray, suggested: Mapping[int, Any]) -> tuple[np.ndarray, np.ndarray]:
+    """The rows that have a suggested label, and all labels with those put in."""
+    rows = np.array(sorted(suggested), dtype=int)
+    if not len(rows):
+        return rows, values
+    labels = np.array([suggested[row] for row in rows.tolist()])
+    values = values.astype(
+        np.result_type(values, labels) if values.dtype.kind == "U" else values.dtype
+    )
+    values[rows] = labels
+    return rows, values
 
 
 def _warn_of_clerical_differences(result: FilterResult) -> None:
