@@ -54,11 +54,11 @@ class Sample:
 
 
 def _clumps(pool: Pool, inputs: int) -> np.ndarray:
-    """The pool's cells, except that a row which both tables repeat exactly is drawn anew each time.
+    """Families of repeats, except that a row which both tables repeat is drawn anew each time.
 
     That is so in a table of a few discrete columns, where a model will meet each row again.
     """
-    cell, cells = pool.cell, pool.cell.max() + 1
+    cell, cells = pool.family, pool.family.max() + 1
     in_input, in_reference = _table_counts(cell, inputs)
     common = np.flatnonzero(((in_input > 0) & (in_reference > 1))[cell])
     member = np.zeros(cells, dtype=int)
