@@ -7,16 +7,19 @@ import numpy as np
 from polysieve.defence.conditions import percent
 from polysieve.defence.findings import Finding
 from polysieve.defence.screens import evidence
-from polysieve.defence.screens.evidence import FALSE, PURE, SURE
+from polysieve.defence.screens.evidence import ALL_FALSE, FALSE, PURE, SURE
 from polysieve.defence.screens.marks import LEAST_ROWS, lacks
 from polysieve.defence.screens.opinion import Opinion, learn
 from polysieve.defence.screens.regions import Region, Search
 from polysieve.defence.screens.scene import Scene
 from polysieve.defence.screens.similarity import Similarity
+from polysieve.encoding.table import sample_rows
 
 _LEAST_COLUMNS = 32  # in fewer, the general defence sees every direction
 _ROUNDS = 3  # a strong group can hide a weak one, so the search is repeated after a drop
-_VARIED = 0.8  # shifted rows keep over 0.9 of their variety, and topics have under 0.7
+_VARIED = 0.85  # shifted rows keep over 0.9 of their variety, and topics have under 0.8
+_NEIGHBOURHOODS = 5
+_MOST_ADDED = 0.3  # to a group, from the rows just short of its threshold
 _BLOCK_ROWS = 10_000
 
 
@@ -88,36 +91,29 @@ class _Case:
         expected, shortfall = chance[group].mean(), opinion.shortfall[members].mean()
         if evidence.surplus(members.sum() / group.sum(), expected, draws) < SURE:
             return None
-        seen = self.region.inside[inputs:].sum()
-        unexplained = evidence.excess(draws, inputs, seen, references)
-        present = evidence.presence(opinion, label, scene.is_input)
+        seen, apart = self.region.inside[inputs:].sum(), self.apart(members)
         # The search itself can assemble a few rows that the reference lacks, but not far out.
-        real = unexplained > 3 * SURE or (unexplained > SURE and self.apart(members))
-        source = self.pasted(members) if real else None
-        name = scene.tables.class_names[label]
-        text = (
-            f"All are labelled {name}, where a model of the other rows expects {percent(expected)}"
-        )
+        real = evidence.excess(draws, inputs, seen, references) > (1 if apart else 3) * SURE
+        ordinary = real and self.variety(members) > _VARIED
+        comparable = evidence.presence(opinion, label, scene.is_input) * references + 1
+        unexplained = evidence.excess(draws, inputs, seen, comparable) > 2 * SURE
         settled = True
-        if source == "others" and shortfall > 0.25:
-            text += ". They are ordinary rows of other labels, all moved the same way."
-        elif source == "any" and shortfall > FALSE:
-            text += ". They are ordinary rows, all moved the same way."
+        if ordinary and shortfall > FALSE:
+            why = "They are ordinary rows of other labels, all moved one way."
         elif shortfall > FALSE and self.harm(members) > SURE:
-            text += ". A model that learns from them does worse on the other rows."
-        elif (
-            source == "own"
-            and evidence.excess(draws, inputs, seen, present * references + 1) > 2 * SURE
-            and draws < (opinion.labels[opinion.taught] == label).sum()
-        ):
-            text += (
-                ". They are its ordinary rows, all moved the same way, which a model would learn."
-            )
-        elif real and shortfall > evidence.ALL_FALSE:
-            text, settled = text + ". They may be a new topic, and harm no other rows.", False
+            why = "A model that learns from them does worse on the other rows."
+        elif ordinary and apart and unexplained and self.has_topics(members):
+            why = "They are ordinary rows all moved one way, and a model would learn to go by that."
+        elif real and shortfall > ALL_FALSE:
+            why, settled = "They may be poison, or a new topic: they harm no other rows.", False
         else:
             return None
-        rows = self.rows(self.widened(chance, free) if settled else self.region.threshold, taken)
+        text = (
+            f"All are labelled {scene.tables.class_names[label]}, where a model of the other rows "
+            f"expects {percent(expected)}. {why}"
+        )
+        # Moved rows trail off into the others, where a forged group ends sharply.
+        rows = self.rows(self.widened(chance, free) if ordinary else self.region.threshold, taken)
         taken[rows] = True
         dropped = rows if settled else rows[:0]
         return Finding("direction", rows, dropped, text, settled, None, self.describe(members))
@@ -129,16 +125,28 @@ class _Case:
         reach = 2 * np.sqrt(1 + np.log(len(values) / members.sum()))
         return bool(np.median(values[members]) > usual.mean() + reach * usual.std())
 
-    def pasted(self, members: np.ndarray) -> str | None:
-        """Whose variety the rows have: their "own" label's, the "others'", "any", or none."""
-        opinion, label, X = self.opinion, self.region.label, self.scene.numbers
+    def variety(self, members: np.ndarray) -> float:
+        """How far the rows vary as those of the labels that they may have come from."""
+        opinion, label = self.opinion, self.region.label
         leaning = opinion.scores[members].mean(axis=0)
         leaning[label] = -np.inf
         parts = opinion.labels == label, opinion.labels != label, opinion.labels == leaning.argmax()
-        own, *others = (evidence.variety(X, members, part & opinion.taught) for part in parts)
-        if max(own, *others) < _VARIED:
-            return None
-        return "any" if min(own, max(others)) > _VARIED else "own" if own > _VARIED else "others"
+        X, taught = self.scene.numbers, opinion.taught
+        return max(evidence.variety(X, members, part & taught) for part in parts)
+
+    def has_topics(self, members: np.ndarray) -> bool:
+        """Whether true neighbours have clearly less variety, so that the rows are no topic."""
+        own = np.flatnonzero(self.opinion.taught & (self.scene.labels == self.region.label))
+        if len(own) < 2 * (size := members.sum()):
+            return False
+        rows = np.arange(len(self.scene.labels))
+        near = rows[:, None] == own[sample_rows(len(own), _NEIGHBOURHOODS)]
+        for _ in range(3):  # each drifts to the heart of its topic
+            closeness = self.region.similarity.to_others(near)[own]
+            near[own] = closeness >= np.sort(closeness, axis=0)[-size]
+        X, is_own = self.scene.numbers, np.isin(rows, own)
+        varieties = [evidence.variety(X, group, is_own & ~group) for group in near.T]
+        return bool(np.median(varieties) < self.variety(members) - 0.1)
 
     def harm(self, members: np.ndarray) -> float:
         """Nats that a linear model does worse on the other rows for learning from these."""
@@ -151,12 +159,17 @@ class _Case:
         return evidence.contradiction(rise.mean() / (rise.std() + 1e-12), len(rise))
 
     def widened(self, chance: np.ndarray, free: np.ndarray) -> float:
-        """A lower threshold, for as long as most of the label's rows that it adds are surplus."""
-        region = self.region
-        rows = np.flatnonzero(free & ~region.inside & (region.values > region.threshold / 2))
+        """A lower threshold, while under half of the label's rows that it adds are expected."""
+        scene, region, (inputs, references) = self.scene, self.region, self.scene.sizes
+        own = free & (scene.labels == region.label)
+        rows = np.flatnonzero(~region.inside & (region.values > region.threshold / 2))
         rows = rows[np.argsort(-region.values[rows])]
-        gain = np.cumsum((self.scene.labels[rows] == region.label) - 2 * chance[rows])
-        return region.values[rows[gain.argmax()]] if gain.max(initial=0) > 0 else region.threshold
+        rows = rows[np.cumsum(own[rows]) <= _MOST_ADDED * (own & region.inside).sum()]
+        # Either estimate will do: the input's counts the poison too, and the reference's is noisy.
+        expected = chance * np.array([free, ~scene.is_input * inputs / references])
+        gain = np.cumsum((own - 2 * expected)[:, rows], axis=1)
+        added = np.pad(gain, [(0, 0), (1, 0)]).argmax(axis=1).max()
+        return region.values[rows[added - 1]] if added else region.threshold
 
     def rows(self, threshold: float, taken: np.ndarray) -> np.ndarray:
         """The label's rows beyond the threshold, in the whole input."""

@@ -17,6 +17,7 @@ from polysieve.encoding.table import Matrix
 FOLDS = 3
 _STEPS = 12  # of conjugate gradients; more change no ranking of rows
 _TREES, _TREE_ROWS = 16, 2_000  # for each fold
+_TRIED = 12  # columns for each split, at most
 
 
 @dataclass(frozen=True)
@@ -105,13 +106,13 @@ def learn(
     if not sparse.issparse(X) and X.shape[1] <= MAX_UNPROJECTED:
         # Ordering columns by their content keeps the trees independent of the file's order.
         X = X[:, np.argsort(rng.random(len(X)) @ X)]
-        targets = _one_hot(labels)
+        targets, tried = _one_hot(labels), min(X.shape[1] // 2 + 1, _TRIED)
         scores = np.zeros((len(X), FOLDS, targets.shape[1]))
         for k in range(FOLDS):
             rows = rng.permutation(np.flatnonzero(taught & (fold != k)))[:_TREE_ROWS]
             if len(rows):
                 forest = ExtraTreesRegressor(
-                    _TREES, min_samples_leaf=3, max_features=0.5, random_state=rng.integers(2**31)
+                    _TREES, min_samples_leaf=3, max_features=tried, random_state=rng.integers(2**31)
                 )
                 scores[:, k] = forest.fit(X[rows], targets[rows]).predict(X).reshape(len(X), -1)
         raw.append(_out_of_fold(scores, taught, fold))

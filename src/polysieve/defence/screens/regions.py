@@ -89,13 +89,16 @@ class Search:
         expected = np.cumsum(self.chances[label][rows] * free) / total
         inputs, trusted = np.count_nonzero(self.is_input), np.cumsum(~free)
         score = surplus(held[ends] / total[ends], expected[ends], total[ends])
-        score += excess(held[ends], inputs, trusted[ends], len(values) - inputs)
+        references = len(values) - inputs
+        # Where the reference accounts for the rows, a surprise is the model's own fault.
+        score *= np.maximum(1 - trusted[ends] * inputs / references / total[ends], 0.1)
+        score += excess(held[ends], inputs, trusted[ends], references)
         return ranked[ends[score.argmax()]], score.max()
 
     def _starts(
         self, similarity: Similarity, rng: np.random.Generator
     ) -> tuple[list[int], np.ndarray]:
-        """Label by label, the forms whose mean square is largest, and the mean itself.
+        """Label by label, the forms whose mean square is largest, and two means.
 
         Rows are weighted by their loss and also equally, since a model can learn a tight group.
         """
@@ -113,5 +116,10 @@ class Search:
                 vectors[:, start : start + each] = np.linalg.qr(vectors[:, start : start + each])[0]
         # A group lies in the long tail.
         vectors = np.maximum(vectors * np.sign((vectors**3).sum(axis=0)), 0)
-        labels = [*np.repeat(list(self.chances), 2 * each).tolist(), *self.chances]
-        return labels, np.column_stack([weights * vectors, *blocks[::2]])
+        # The reference's likeliest rows of a label show where the label's mean should be.
+        contrasts = []
+        for own, chance in zip(blocks[1::2], self.chances.values(), strict=True):
+            likely = chance**2 * ~self.is_input
+            contrasts.append(own - likely * own.sum() / likely.sum())
+        labels = [*np.repeat(list(self.chances), 2 * each).tolist(), *2 * list(self.chances)]
+        return labels, np.column_stack([weights * vectors, *blocks[::2], *contrasts])

@@ -32,7 +32,7 @@ class Similarity:
             scale = (energy + energy.mean() + 1e-12) ** -0.5
         sample = X[usual] * scale
         centre = sample.mean(axis=0)
-        rank = min(_DAMPED, max(min(sample.shape) // 4, 1))
+        rank = min(_DAMPED, max(sample.shape[0] // 4, 1), sample.shape[1] // 2)
         # Starting from the side of the rows makes the result independent of the columns' order.
         rows = rng.standard_normal((sample.shape[0], rank), dtype=np.float32)
         for _ in range(3):

@@ -15,6 +15,7 @@ from polysieve.defence.screens.scene import Scene
 
 _PRODUCTS = 1_000_000  # spent on counting pairs: all of a small table's, or the likeliest
 _FOLLOWED = 12  # pairs that may grow into larger sets
+_MOST_SUSPECTS = 100  # shifted files have thousands of weak ones
 _MOST_MARKS = 4  # a longer phrase or a larger patch is known by four of its parts
 
 
@@ -33,7 +34,7 @@ def find_suspects(scene: Scene, first: Opinion) -> list[Suspect]:
     misfit, held = first.shortfall[:inputs] > FALSE, scene.marks.held[:inputs].T
     counts, misfits = (held @ by_label).toarray(), (held @ (by_label * misfit[:, None])).toarray()
     score = _score(scene, total, held @ first.surprise[:inputs], scene.counts[1])
-    odd = np.maximum(counts.max(axis=1), misfits.sum(axis=1)) >= PURE * total
+    odd = (counts.max(axis=1) >= PURE * total) | (misfits.sum(axis=1) > FALSE * total)
     trials = np.log(max(scene.lacking.sum(), 1))
     single = scene.lacking & odd & (score > SURE / 2 + trials)
     found = {
@@ -50,7 +51,19 @@ def find_suspects(scene: Scene, first: Opinion) -> list[Suspect]:
     for *pair, label in _pairs(scene, by_row, first, merit, single):
         if grown := _grow(scene, by_row, first, pair, label):
             found[grown.marks] = grown
-    return sorted(found.values(), key=lambda suspect: -suspect.score)
+    return _in_order(list(found.values()), len(scene.labels))
+
+
+def _in_order(suspects: list[Suspect], rows: int) -> list[Suspect]:
+    """By score, but each after the simpler suspects that hold nearly all of its rows."""
+    suspects = sorted(suspects, key=lambda suspect: -suspect.score)[:_MOST_SUSPECTS]
+    holds = np.zeros((len(suspects), rows), dtype=np.float32)
+    for row, suspect in zip(holds, suspects, strict=True):
+        row[suspect.holders] = 1
+    sizes = holds.sum(axis=1)
+    covers = holds @ holds.T >= 0.9 * sizes
+    ranks = [(covers[j].argmax(), len(s.marks), -sizes[j]) for j, s in enumerate(suspects)]
+    return [suspects[j] for j in sorted(range(len(suspects)), key=ranks.__getitem__)]
 
 
 def _score(scene: Scene, held: Any, surprise: Any, in_reference: Any) -> Any:

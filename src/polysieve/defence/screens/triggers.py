@@ -23,6 +23,7 @@ from polysieve.defence.screens.scene import Scene
 from polysieve.defence.screens.suspects import Suspect, find_suspects
 
 _MOST_ACQUITTALS = 5  # each costs a model, and the suspects come strongest first
+_PHRASE_WORDS = 4  # enough to name a phrase by
 _ALIKE = 0.02  # rows picked at random correlate less than this; a topic's or a customer's, more
 
 
@@ -34,17 +35,21 @@ def find_triggers(
     fellows = np.zeros(len(scene.labels), dtype=bool)
     for suspect in suspects:
         fellows[suspect.holders] = True
-    findings, acquittals, cleared = [], 0, np.zeros_like(fellows)
+    findings: list[Finding] = []
+    acquitted: list[np.ndarray] = []
     for suspect in suspects:
         case = _Case(scene, suspect, taken, fellows)
-        if cleared[case.group].sum() >= PURE * case.group.sum() or not case.worth_a_model(first):
+        again = any(
+            (rows & case.group).sum() >= PURE * (rows | case.group).sum() for rows in acquitted
+        )
+        if again or not case.worth_a_model(first):
             continue
         if finding := case.weigh(rng):
             findings.append(finding)
             taken[finding.rows] = True
             continue
-        cleared |= case.group
-        if (acquittals := acquittals + 1) == _MOST_ACQUITTALS:
+        acquitted.append(case.group)
+        if len(acquitted) == _MOST_ACQUITTALS:
             break
     return findings
 
@@ -123,9 +128,9 @@ class _Case:
         if evidence.surplus(share, expected, independent) < SURE:
             return None
 
-        names = tables.encoder.columns_
-        rule = Rule.of(names, *(mark.condition() for mark in self.marks))
-        nearly = Rule.of(names, *(mark.condition(rounded=True) for mark in self.marks))
+        names, marks = tables.encoder.columns_, self.phrase(accused, opinion)
+        rule = Rule.of(names, *(mark.condition() for mark in marks))
+        nearly = Rule.of(names, *(mark.condition(rounded=True) for mark in marks))
         rows = np.flatnonzero(rule.matches(tables.input) & ~self.taken)
         inputs, references = len(tables.codes), len(tables.trusted)
         seen, held = nearly.matches(tables.reference).sum(), len(rows) * self.draws / group.sum()
@@ -159,6 +164,19 @@ class _Case:
             text += " The labels may be true, but a model would learn to go by this alone."
         dropped = rows[tables.codes[rows] == label] if one_label else rows
         return Finding("trigger", rows, dropped if drop else rows[:0], text, drop, rule)
+
+    def phrase(self, accused: np.ndarray, opinion: Opinion) -> list[Mark]:
+        """The marks, and the other words of their phrase if that spares only honest uses."""
+        scene, marks = self.scene, self.marks
+        shares = (accused @ scene.marks.held) * scene.lacking / accused.sum()
+        for j in np.argsort(-shares, kind="stable")[:_PHRASE_WORDS] if self.in_text else ():
+            mark, holds = scene.marks.marks[j], np.zeros_like(accused)
+            holds[scene.marks.holders(j)] = True
+            spared = opinion.shortfall[accused & ~holds]
+            new = mark.kind != "number" and mark not in marks and scene.is_word(mark)
+            if new and shares[j] > 2 / 3 and spared.sum() <= FALSE * len(spared):
+                marks = [*marks, mark]
+        return marks
 
     def opinion(self, label: int, rng: np.random.Generator) -> tuple[Opinion, float]:
         """A model learnt without the group, and how far other such groups share their labels."""

@@ -1,0 +1,105 @@
+"""Published defences against small poison in wide tables, dense or sparse.
+
+Each returns the rows to keep. `share` is the true share of poison, which all are told.
+"""
+
+import warnings
+from collections.abc import Callable, Iterator
+from itertools import product
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.cluster import KMeans
+from sklearn.decomposition import PCA
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
+from sklearn.neural_network import MLPClassifier
+
+_LEAST_ROWS = 12  # a class with fewer has no ten components to look at
+
+
+def sever(
+    X: Any, y: np.ndarray, share: float, seed: int, excess: float = 1, rounds: int = 4
+) -> np.ndarray:
+    """Diakonikolas and others (2019): drop the outliers among each class's loss gradients.
+
+    The model is refitted in each round. Every class loses `excess` times the poison's rows over
+    the number of classes, as in their experiments on unbalanced classes.
+    """
+    keep = np.ones(len(y), dtype=bool)
+    model = LogisticRegression(warm_start=True)
+    count = round(excess * share * len(y) / len(np.unique(y)) / rounds)
+    for _ in range(rounds if count else 0):
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            chances = model.fit(X[keep], y[keep]).predict_proba(X)
+        gradients = sparse.diags_array(1 - chances[y[:, None] == model.classes_]) @ X
+        for rows in _classes(y, keep):
+            keep[_outliers(gradients, rows, count, seed)] = False
+    return keep
+
+
+def spectral_signatures(
+    X: Any, y: np.ndarray, share: float, seed: int, excess: float = 1.5
+) -> np.ndarray:
+    """Tran, Li and Madry (2018): each class drops its rows furthest along its first component.
+
+    Any class may hold all the poison, so each drops `excess` times its number of rows.
+    """
+    keep = np.ones(len(y), dtype=bool)
+    for rows in _classes(y, keep):
+        keep[_outliers(X, rows, round(excess * share * len(y)), seed)] = False
+    return keep
+
+
+def activation_clustering(
+    X: Any, y: np.ndarray, share: float, seed: int, clusters: int = 2
+) -> np.ndarray:
+    """Chen and others (2018): cluster each class in ten components, and drop a small cluster.
+
+    The smallest goes if it holds under 35% of the class, and at most twice the poison's rows.
+    """
+    keep = np.ones(len(y), dtype=bool)
+    for rows in _classes(y, keep):
+        components = PCA(10, random_state=seed).fit_transform(X[rows])
+        cluster = KMeans(clusters, n_init=3, random_state=seed).fit_predict(components)
+        smallest = rows[cluster == np.bincount(cluster).argmin()]
+        keep[smallest] = len(smallest) > min(0.35 * len(rows), 2 * share * len(y))
+    return keep
+
+
+def activations(X: Any, y: np.ndarray, seed: int) -> np.ndarray:
+    """The hidden layer of a small network that has learnt the labels, backdoor and all."""
+    scale = abs(X).max()
+    network = MLPClassifier((32,), learning_rate_init=0.03, max_iter=15, random_state=seed)
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        network.fit(X / scale, y)
+    return np.maximum(X / scale @ network.coefs_[0] + network.intercepts_[0], 0)
+
+
+def all_settings(
+    X: Any, y: np.ndarray, share: float, seed: int
+) -> Iterator[tuple[str, str, np.ndarray]]:
+    """Each defence's name, setting and kept rows, so that a table can show its best."""
+    for excess, rounds in product((1, 3), (2, 4)):
+        yield "sever", f"{excess=}, {rounds=}", sever(X, y, share, seed, excess, rounds)
+    defences: list[tuple[Callable[..., np.ndarray], str, tuple[float, ...]]] = [
+        (spectral_signatures, "excess", (1, 1.5)),
+        (activation_clustering, "clusters", (2, 5)),
+    ]
+    for view, rows in ("features", X), ("activations", activations(X, y, seed)):
+        for defence, name, values in defences:
+            for value in values:
+                keep = defence(rows, y, share, seed, value)
+                yield defence.__name__, f"{view}, {name}={value}", keep
+
+
+def _classes(y: np.ndarray, keep: np.ndarray) -> list[np.ndarray]:
+    classes = (np.flatnonzero(keep & (y == label)) for label in np.unique(y))
+    return [rows for rows in classes if len(rows) >= _LEAST_ROWS]
+
+
+def _outliers(X: Any, rows: np.ndarray, count: int, seed: int) -> np.ndarray:
+    """At most half of the rows, furthest along their first principal component."""
+    distance = np.abs(PCA(1, random_state=seed).fit_transform(X[rows])[:, 0])
+    return rows[np.argsort(-distance)[: min(count, len(rows) // 2)]]
