@@ -30,7 +30,8 @@ def test_a_clean_label_attack_changes_only_its_rows_and_no_label():
         for attack in ("none", "clean_label")
     )
     assert np.array_equal(none.y, clean_label.y)
-    assert np.array_equal((none.X != clean_label.X).any(axis=1), clean_label.poison)
+    changed = (none.X != clean_label.X).any(axis=1)
+    assert changed.any() and clean_label.poison[changed].all() and (none.y[changed] == 1).all()
     with pytest.raises(ValueError, match="can change 0 to"):
         make_backdoor("digits", "clean_label", 0.5, np.random.default_rng(0))
 

@@ -6,7 +6,6 @@ import pandas as pd
 from polysieve.defence.screens.marks import LEAST_ROWS, shared_codes
 from polysieve.defence.screens.scene import Scene
 from polysieve.defence.screens.suspects import Suspect
-from polysieve.encoding.table import dense
 
 
 def replaces_a_value(scene: Scene, suspect: Suspect) -> bool:
@@ -53,10 +52,7 @@ def _values(scene: Scene, column: str) -> np.ndarray:
     own, other = scene.input, scene.reference
     if column in own.others:
         return shared_codes(own.others[column], other.others[column])[0]
-    cells = np.vstack(
-        [dense(part.numbers[:, [own.numeric.index(column)]]) for part in (own, other)]
-    )
-    return pd.factorize(cells.ravel())[0] + 1
+    return pd.factorize(np.append(own.column(column), other.column(column)))[0] + 1
 
 
 def kinship(residuals: np.ndarray, family: np.ndarray) -> float:

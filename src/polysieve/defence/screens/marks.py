@@ -25,19 +25,14 @@ class Mark(NamedTuple):
     column: str
     kind: Literal["number", "gap", "level", "word", "above", "below"]
     value: Any = None
-    # The reference holds a number wherever it would be rounded to it.
-    low: float = -np.inf
-    high: float = np.inf
 
-    def condition(self, rounded: bool = False) -> Condition:
+    def condition(self) -> Condition:
         if self.kind == "word":
             return HoldsWord(self.column, self.value)
         if self.kind == "above":
             return Above(self.column, self.value)
         if self.kind == "below":
             return Between(self.column, high=self.value)
-        if self.kind == "number" and rounded:
-            return Between(self.column, self.low, self.high)
         return equals(self.column, self.value)
 
 
@@ -73,6 +68,18 @@ class Columns:
         blocks = [sparse.csr_array(block) if thin else dense(block) for block in blocks]
         named = [names[j] for j in numeric]
         return [cls(named, *parts) for parts in zip(blocks, others, strict=True)]
+
+    def column(self, name: str) -> np.ndarray:
+        return dense(self.numbers[:, [self.numeric.index(name)]]).ravel()
+
+    def as_rounded(self, mark: Mark) -> Condition:
+        """The mark in another table, where it is any number nearer to it than to this table's."""
+        if mark.kind != "number":
+            return mark.condition()
+        cells, value = self.column(mark.column), mark.value
+        below = cells.max(where=cells < value, initial=-np.inf)
+        above = cells.min(where=cells > value, initial=np.inf)
+        return Between(mark.column, below / 2 + value / 2, above / 2 + value / 2)
 
     def take(self, rows: np.ndarray) -> Self:
         if len(rows) == self.numbers.shape[0]:
@@ -147,6 +154,7 @@ class _Reader:
         return np.flatnonzero(wanted), rows[kept], (np.cumsum(wanted) - 1)[codes[kept]]
 
     def numbers(self, name: str, own: np.ndarray, other: np.ndarray, zeros: bool = True) -> _Found:
+        """The reference holds a number wherever it would be rounded to it."""
         ordered = np.sort(own)
         ordered = ordered[: np.searchsorted(ordered, np.nan)]
         repeated = ordered[LEAST_ROWS - 1 :] == ordered[: max(len(ordered) - LEAST_ROWS + 1, 0)]
@@ -159,9 +167,7 @@ class _Reader:
         near = np.diff(np.searchsorted(np.sort(other), edges, side="right"))
         wanted = np.flatnonzero(self.wanted(held, near) & (zeros | (values != 0)))
         low, high = edges[wanted], edges[wanted + 1]
-        marks = [
-            Mark(name, "number", *mark) for mark in zip(values[wanted], low, high, strict=True)
-        ]
+        marks = [Mark(name, "number", value) for value in values[wanted]]
         if not marks:
             return marks, wanted, wanted
         cells = np.concatenate([own, other])

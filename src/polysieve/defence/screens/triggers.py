@@ -123,20 +123,21 @@ class _Case:
             accused, share = group, wrong[group].mean()
             expected = np.clip(wrong[opinion.taught].mean(), 0.01, 0.99)
             text = f"{percent(share)} have a label that the rest of the row contradicts"
-        if share < PURE or not (one_label or self.pasted) or not opinion.knows(label):
+        shortfall = opinion.shortfall[accused].mean()
+        if not opinion.knows(label) or not (one_label or (self.pasted and shortfall > ALL_FALSE)):
             return None
         if evidence.surplus(share, expected, independent) < SURE:
             return None
 
         names, marks = tables.encoder.columns_, self.phrase(accused, opinion)
         rule = Rule.of(names, *(mark.condition() for mark in marks))
-        nearly = Rule.of(names, *(mark.condition(rounded=True) for mark in marks))
+        nearly = Rule.of(names, *map(scene.whole.as_rounded, marks))
         rows = np.flatnonzero(rule.matches(tables.input) & ~self.taken)
         inputs, references = len(tables.codes), len(tables.trusted)
         seen, held = nearly.matches(tables.reference).sum(), len(rows) * self.draws / group.sum()
         if not lacks(len(rows), inputs, seen, references):
             return None
-        bar, shortfall = SURE + self.suspect.trials, opinion.shortfall[accused].mean()
+        bar = SURE + self.suspect.trials
         against = evidence.contradiction(opinion.surprise[accused].mean(), self.draws)
         absent = evidence.excess(held, inputs, seen, references)
         contradicted = shortfall > FALSE and against > max(SURE, bar - absent)
