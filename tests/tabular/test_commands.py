@@ -1,5 +1,6 @@
 """Help, exit codes, progress, the tester's verdicts and the safety of outputs."""
 
+import re
 import subprocess
 import sys
 from dataclasses import replace
@@ -155,3 +156,9 @@ def test_the_tester_takes_a_label_that_only_the_reference_has(bench, draw, refer
 def test_predict_names_a_column_in_other_units_or_codes(bench, model, new, column, value):
     assert "Note" not in bench.predict(model, new).out
     assert f"in column {column!r}, most" in bench.predict(model, new.assign(**{column: value})).out
+
+
+def test_fit_prints_a_bound_that_new_rows_respect(bench, baseline, new):
+    fitted = bench.command("fit", baseline.train, baseline.reference, target=bench.fresh("m.npz"))
+    bound = float(re.search(r"errs on at most ([\d.]+)%", fitted.out)[1]) / 100
+    assert (bench.predict(fitted.target, new).rows.prediction != new.label).mean() <= bound < 0.5

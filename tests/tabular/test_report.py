@@ -155,7 +155,8 @@ def test_the_report_in_a_browser(browser, bench, train, reference):
     page.on("pageerror", lambda error: complaints.append(error))
     page.goto(url)
     assert f"dropped {np.count_nonzero(~outcome.keep)} of 480" in page.inner_text("h1")
-    sections = {"groups": name, "columns": "an identifier", "certificate": "does not prove"}
+    sections = {"groups": name, "error": "errs on at most"}
+    sections |= {"columns": "an identifier", "certificate": "does not prove"}
     for section, words in sections.items():
         assert words in page.inner_text(f"#{section}")
     assert page.locator("svg rect.rows").first.bounding_box()["height"] > 0

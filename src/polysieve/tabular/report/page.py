@@ -8,12 +8,15 @@ from importlib.resources import files
 
 import jinja2
 import numpy as np
+import pandas as pd
 
 from polysieve import __version__
 from polysieve.defence.certification import describe_certificate
+from polysieve.defence.error_bound import ErrorBound
 from polysieve.defence.result import Group
 from polysieve.defence.rules import standout_columns
 from polysieve.encoding.table import sample_rows
+from polysieve.learners.error_bound import bound_error
 from polysieve.tabular import summary
 from polysieve.tabular.invocation import Invocation
 from polysieve.tabular.outputs import clean_name
@@ -83,7 +86,7 @@ def render_report(cleaning: Cleaning, run: Invocation) -> str:
         headline=summary.headline(cleaning),
         kept=len(kept),
         measured=summary.measured_error(cleaning),
-        error_bound=None,
+        error_bound=_error_bound(cleaning),
         cards=[_card(cleaning, g, run) for g in sorted(largest, key=lambda group: group.number)],
         index=index_rows(cleaning),
         difference_charts=_charts(
@@ -152,6 +155,16 @@ def _charts(cleaning: Cleaning, columns: list[str], rows: np.ndarray) -> list[Ch
     X, X_ref = cleaning.inputs.X, cleaning.inputs.X_ref
     charts = [column_chart(X[name], rows, X_ref[name]) for name in columns if name in X]
     return [chart for chart in charts if chart.telling]
+
+
+def _error_bound(cleaning: Cleaning) -> ErrorBound | None:
+    inputs, sieve, result = cleaning
+    if inputs.y is None or inputs.task == "regression":
+        return None
+    if inputs.y_ref is None:
+        return bound_error(sieve, result, inputs.y)
+    rows = np.flatnonzero(pd.notna(inputs.y_ref))
+    return bound_error(sieve, result, inputs.y, trusted=(rows, inputs.y_ref[rows]))
 
 
 def _certificate(cleaning: Cleaning) -> str:
