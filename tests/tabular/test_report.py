@@ -4,6 +4,7 @@ import shlex
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from polysieve.commands.parser import build_parser
@@ -17,6 +18,8 @@ from polysieve.tabular.report import listings
 from polysieve.tabular.report.charts import number_chart
 from polysieve.tabular.report.page import render_report
 from polysieve.tabular.report.sources import find_sources
+from polysieve.tabular.results import write_results
+from polysieve.tabular.sifting import filter_inputs
 from polysieve.tabular.summary import summary_lines
 
 MARKUP = "</script><img src=x onerror=alert(1)>'\""
@@ -36,7 +39,7 @@ def test_rows_csv_names_each_rows_group(baseline, cleaning):
     rows, result = baseline.rows, cleaning.result
     assert list(rows) == [
         *["row", "id", "decision", "weight", "suspicion", "round", "reason", "label"],
-        *["group", "group_description", "label_doubt"],
+        *["group", "group_description", "label_doubt", "suggested_label"],
     ]
     assert result.groups
     for group in result.groups:
@@ -46,6 +49,15 @@ def test_rows_csv_names_each_rows_group(baseline, cleaning):
         assert f"Group {group.number}, " in baseline.out
     assert set(rows.group_description[rows.group == "0"]) == {""}
     assert rows.label_doubt.astype(float).to_numpy() == pytest.approx(result.label_doubt, abs=1e-4)
+
+
+def test_a_suggested_label_lands_on_its_row_of_the_file(bench, train, reference):
+    gapped = bench.save(train.assign(label=train.label.mask(train.index < 30)), "train.csv")
+    found = filter_inputs(read_inputs(gapped, bench.save(reference, "ref.csv"), "label"))
+    run = replace(RUN, out=bench.fresh("out"))
+    write_results(with_result(found, suggested={9: "no", 2: "yes"}), run)
+    rows = pd.read_csv(run.out / "rows.csv")
+    assert rows.suggested_label.dropna().to_dict() == {32: "yes", 39: "no"}
 
 
 def test_there_is_one_count_of_rows(bench, train, reference):
@@ -75,6 +87,7 @@ def test_there_is_one_count_of_rows(bench, train, reference):
 )
 def test_each_outcome_has_its_own_words(cleaning, fields, words):
     nothing = {"verdict": "clean", "groups": [], "weight": np.ones(480), "wrong_label_share": 0}
+    nothing |= {"differences": [], "unchecked": ""}
     changed = with_result(cleaning, **nothing | fields)
     for text in ("\n".join(summary_lines(changed)), render_report(changed, RUN)):
         assert all(word in text for word in words)

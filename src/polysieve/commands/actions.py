@@ -27,7 +27,7 @@ def clean(given: Namespace) -> int:
     show(f"Open {Path(given.out) / REPORT}. Beside it: {beside}.")
     if cleaning.next_round:
         show(
-            f"To settle what is in doubt, fill in {cleaning.inputs.schema.label!r} for "
+            f"To check this against true labels, fill in {cleaning.inputs.schema.label!r} for "
             f"{counted(len(cleaning.questions), 'row')} in {cleaning.review}, and run:",
             f"  {cleaning.next_round}",
         )

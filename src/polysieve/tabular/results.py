@@ -57,10 +57,14 @@ def _write_rows(path: Path, inputs: Inputs, result: FilterResult) -> None:
         "round": inputs.per_file_row(result.round, 0),
         "reason": text_column(["no label", *wordings]).take(inputs.per_file_row(reasons + 1, 0)),
     }
+    suggestions = text_column(["", *map(str, result.suggested.values())])
+    suggested = np.zeros(len(result.keep), dtype=int)
+    suggested[list(result.suggested)] = np.arange(1, len(suggestions))
     details = {
         "group": group,
         "group_description": text_column(descriptions).take(group),
         "label_doubt": pa.chunked_array([pa.array(doubt, from_pandas=True)]),
+        "suggested_label": suggestions.take(inputs.per_file_row(suggested, 0)),
     }
     others = [name for name in [schema.label, *inputs.carried] if name and name != schema.id]
     write_own_csv(

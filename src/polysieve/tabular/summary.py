@@ -5,13 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from polysieve.defence.defence import MANY_DOUBTED
 from polysieve.defence.differences import Difference
 from polysieve.defence.result import Group
 from polysieve.encoding.spelling import shorten
 from polysieve.tabular.sifting import Findings
 
-# Real tables with honest labels stay below this share of confidently contradicted ones.
-MANY_DOUBTED = 0.05
 _MOST_LISTED = 5
 _MOST_GROUPS = 10
 
@@ -29,8 +28,15 @@ def percent(share: float) -> str:
     return f"{share:.0%}" if share in (0, 1) else f"{share:.1%}"
 
 
-def counted(number: int, noun: str = "") -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}" if noun else f"{number:,}"
+def counted(count: int, noun: str = "") -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}" if noun else f"{count:,}"
+
+
+def number(value: float, digits: int = 3) -> str:
+    """With no exponent where a person would write none, and no comma in a year."""
+    if 10 ** (digits - 1) <= abs(value) < 1e7:
+        return f"{value:,.0f}" if abs(value) >= 1e4 else f"{value:.0f}"
+    return f"{value + 0.0:.{digits}g}"
 
 
 def outcome(findings: Findings) -> str:
@@ -68,6 +74,12 @@ def headline(findings: Findings) -> str:
     }[outcome(findings)]
 
 
+def main_groups(groups: list[Group], most: int) -> list[Group]:
+    """Those that lost most rows, and then the largest, in the order of their numbers."""
+    ranked = sorted(groups, key=lambda group: (-len(group.dropped), -len(group.rows)))
+    return sorted(ranked[:most], key=lambda group: group.number)
+
+
 def decision(group: Group) -> str:
     rows, dropped = len(group.rows), len(group.dropped)
     text = f"dropped {dropped:,} of {rows:,} rows"
@@ -94,12 +106,12 @@ def measured_error(findings: Findings) -> str:
         return ""
     numeric = findings.inputs.task == "regression"
     cleaned, unfiltered = (
-        f"{error:.4g}" if numeric else percent(error)
+        number(error, 4) if numeric else percent(error)
         for error in (measured.cleaned, measured.unfiltered)
     )
     return (
-        f"Error measured on {counted(measured.labels, 'trusted label')}: {cleaned} with "
-        f"cleaning, {unfiltered} without."
+        f"{'Mean absolute error' if numeric else 'Error'} measured on "
+        f"{counted(measured.labels, 'trusted label')}: {cleaned} with cleaning, {unfiltered} without."
     )
 
 
@@ -128,12 +140,14 @@ def summary_lines(findings: Findings) -> list[str]:
 
 def _details(findings: Findings) -> Iterator[str]:
     inputs, result = findings.inputs, findings.result
-    for group in result.groups[:_MOST_GROUPS]:
+    for group in main_groups(result.groups, _MOST_GROUPS):
         yield f"Group {group.number}, {decision(group)}: {shorten(group.description, 400)}"
         if group.rule:
             yield f"  {rule_count(findings, group)}"
     if more := len(result.groups[_MOST_GROUPS:]):
         yield f"And {counted(more, 'more group')}."
+    if inputs.y is None and any(group.decision == "keep" for group in result.groups):
+        yield "Without --label, few groups can be shown to do harm. To drop one, give --drop-group."
     if not result.keep.all() and (counts := class_counts(findings)):
         by_class = [f"{shorten(c.label)!r}: {c.dropped:,} of {c.rows:,}" for c in counts]
         yield f"Dropped by class: {_first(by_class)}"
@@ -145,7 +159,7 @@ def _details(findings: Findings) -> Iterator[str]:
         yield f"Could not check in full: {result.unchecked.rstrip('.')}."
     if result.wrong_label_share:
         share = percent(result.wrong_label_share)
-        yield f"Labels that look wrong: {share} of the kept rows. None is dropped for that alone."
+        yield f"Labels that look wrong: an estimated {share} of those kept. rows.csv scores each."
     if result.trusted_labels:
         yield f"Used {counted(result.trusted_labels, 'trusted label')}."
     yield measured_error(findings)

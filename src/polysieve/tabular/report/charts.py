@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from polysieve.encoding.table import sample_rows
+from polysieve.tabular.summary import number
 
 EMPTY = "(empty)"
 _BINS = 24
@@ -92,13 +93,6 @@ def _ticks(positions: np.ndarray, marks: np.ndarray) -> list[tuple[float, str]]:
         if len(texts) * max(map(len, texts)) <= _AXIS_CHARACTERS:
             break
     return list(zip(positions[::step][first].tolist(), texts, strict=True))
-
-
-def number(value: float, digits: int = 3) -> str:
-    """With no exponent where a person would write none, and no comma in a year."""
-    if 10 ** (digits - 1) <= abs(value) < 1e7:
-        return f"{value:,.0f}" if abs(value) >= 1e4 else f"{value:.0f}"
-    return f"{value + 0.0:.{digits}g}"
 
 
 def _edges(low: float, high: float, reference: np.ndarray) -> np.ndarray:

@@ -20,7 +20,7 @@ from polysieve.learners.error_bound import bound_error
 from polysieve.tabular import summary
 from polysieve.tabular.invocation import Invocation
 from polysieve.tabular.outputs import clean_name
-from polysieve.tabular.report.charts import Chart, column_chart, number
+from polysieve.tabular.report.charts import Chart, column_chart
 from polysieve.tabular.report.listings import DOUBTED, Listing, index_rows, list_rows
 from polysieve.tabular.report.sources import find_sources
 from polysieve.tabular.sifting import Cleaning
@@ -69,7 +69,6 @@ class Card:
 def render_report(cleaning: Cleaning, run: Invocation) -> str:
     inputs, sieve, result = cleaning
     _log.info("Making the report")
-    largest = sorted(result.groups, key=lambda group: -len(group.rows))[:_MOST_GROUPS]
     kept = np.flatnonzero(result.keep)
     doubted = result.keep & (result.label_doubt > DOUBTED)
     explained = {name for group in result.groups if group.rule for name in group.rule.columns}
@@ -87,7 +86,7 @@ def render_report(cleaning: Cleaning, run: Invocation) -> str:
         kept=len(kept),
         measured=summary.measured_error(cleaning),
         error_bound=_error_bound(cleaning),
-        cards=[_card(cleaning, g, run) for g in sorted(largest, key=lambda group: group.number)],
+        cards=[_card(cleaning, g, run) for g in summary.main_groups(result.groups, _MOST_GROUPS)],
         index=index_rows(cleaning),
         difference_charts=_charts(
             cleaning, summary.columns_of(result.differences)[:_MOST_CHARTS], kept
@@ -135,7 +134,7 @@ def _labels(cleaning: Cleaning, group: Group) -> str:
     if (y := cleaning.inputs.y) is None:
         return ""
     if cleaning.inputs.task == "regression":
-        inside, overall = (number(np.median(values), 4) for values in (y[group.rows], y))
+        inside, overall = (summary.number(np.median(values), 4) for values in (y[group.rows], y))
         return f"Their median {cleaning.inputs.schema.label} is {inside}; the file's is {overall}."
     codes, classes = cleaning.classes
     shares = np.bincount(codes[group.rows]) / len(group.rows)
