@@ -97,7 +97,11 @@ def test_the_label_is_optional(bench, train, reference, poisoned):
     files = bench.save(train, "train.csv"), "--reference", bench.save(reference, "ref.csv")
     out = bench.fresh("out")
     bench.run("clean", *files, "--out", out).assert_error("'label'", "--label")
-    assert bench.run("clean", *files, "--out", out, "--ignore", "label").code == 0
+    unlabelled = "clean", *files, "--out", out, "--ignore", "label", "--overwrite"
+    assert "give --drop-group" in bench.run(*unlabelled).out
+    rows = pd.read_csv(out / "rows.csv")
+    assert rows.weight.all()
+    assert bench.run(*unlabelled, "--drop-group", rows.group[poisoned].mode()[0]).code == 0
     assert ((pd.read_csv(out / "rows.csv").weight == 0) == poisoned).mean() > 0.97
     assert bench.run("verify", out, *files).code == 0
 

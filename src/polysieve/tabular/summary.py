@@ -109,10 +109,9 @@ def measured_error(findings: Findings) -> str:
         number(error, 4) if numeric else percent(error)
         for error in (measured.cleaned, measured.unfiltered)
     )
-    return (
-        f"{'Mean absolute error' if numeric else 'Error'} measured on "
-        f"{counted(measured.labels, 'trusted label')}: {cleaned} with cleaning, {unfiltered} without."
-    )
+    name = "Mean absolute error" if numeric else "Error"
+    labels = counted(measured.labels, "trusted label")
+    return f"{name} measured on {labels}: {cleaned} with cleaning, {unfiltered} without."
 
 
 def class_counts(findings: Findings) -> list[ClassCount]:
