@@ -1,5 +1,6 @@
 """What the summary, rows.csv and the report say, and how a real browser shows the report."""
 
+import re
 import shlex
 from dataclasses import replace
 
@@ -189,3 +190,13 @@ def test_the_report_in_a_browser(browser, bench, train, reference):
     assert page.locator("article .examples").first.is_visible()
     assert (page.locator("img").count(), page.locator("script").count()) == (0, 1)
     assert (requests, complaints) == ([url], [])
+
+
+def test_flipped_labels_are_named_with_their_annotator(bench, draw):
+    rng = np.random.default_rng(0)
+    train = draw(1000, 1).assign(annotator=rng.choice(["ann", "bo", "cy"], 1000))
+    flipped = (train.annotator == "cy") & (rng.random(1000) < 0.6)
+    train.loc[flipped, "label"] = train.label[flipped].map({"yes": "no", "no": "yes"})
+    outcome = bench.clean(train, draw(600, 2).drop(columns="label"), "--ignore", "annotator")
+    assert "No contamination found" not in outcome.out + outcome.report
+    assert re.findall('class="marked"><td>(.*?)<', outcome.report)[:1] == ["cy"]

@@ -8,7 +8,6 @@ import pyarrow.compute as pc
 from polysieve.encoding.cells import as_text
 from polysieve.tabular.sifting import Cleaning
 
-DOUBTED = 0.5
 _MOST_INDEXED = 10_000
 _INDEX_CHARACTERS = 500_000
 

@@ -13,7 +13,7 @@ import pandas as pd
 from polysieve import __version__
 from polysieve.defence.certification import describe_certificate
 from polysieve.defence.error_bound import ErrorBound
-from polysieve.defence.result import Group
+from polysieve.defence.result import FilterResult, Group
 from polysieve.defence.rules import standout_columns
 from polysieve.encoding.table import sample_rows
 from polysieve.learners.error_bound import bound_error
@@ -21,8 +21,8 @@ from polysieve.tabular import summary
 from polysieve.tabular.invocation import Invocation
 from polysieve.tabular.outputs import clean_name
 from polysieve.tabular.report.charts import Chart, column_chart
-from polysieve.tabular.report.listings import DOUBTED, Listing, index_rows, list_rows
-from polysieve.tabular.report.sources import find_sources
+from polysieve.tabular.report.listings import Listing, index_rows, list_rows
+from polysieve.tabular.report.sources import Source, find_sources
 from polysieve.tabular.sifting import Cleaning
 
 _log = logging.getLogger(__name__)
@@ -70,11 +70,7 @@ def render_report(cleaning: Cleaning, run: Invocation) -> str:
     inputs, sieve, result = cleaning
     _log.info("Making the report")
     kept = np.flatnonzero(result.keep)
-    doubted = result.keep & (result.label_doubt > DOUBTED)
-    explained = {name for group in result.groups if group.rule for name in group.rule.columns}
-    flags = {"dropped": ~result.keep, "kept with a doubted label": doubted}
-    worst = np.flatnonzero(doubted)
-    worst = worst[np.argsort(-result.label_doubt[worst], kind="stable")[:_DOUBTED_ROWS]]
+    worst = _most_doubted(result)
     script = files(__package__).joinpath("lookup.js").read_text(encoding="utf-8")
     return _TEMPLATES.get_template("page.html").render(
         cleaning=cleaning,
@@ -91,8 +87,8 @@ def render_report(cleaning: Cleaning, run: Invocation) -> str:
         difference_charts=_charts(
             cleaning, summary.columns_of(result.differences)[:_MOST_CHARTS], kept
         ),
-        sources=find_sources(inputs, flags, explained),
-        doubted=list_rows(cleaning, worst, inputs.features[:_DECIDING_COLUMNS]),
+        sources=_sources(cleaning, worst),
+        doubted=list_rows(cleaning, worst[:_DOUBTED_ROWS], inputs.features[:_DECIDING_COLUMNS]),
         classes=summary.class_counts(cleaning),
         unused=summary.unused_columns(cleaning),
         encoder=sieve.encoder_,
@@ -102,6 +98,23 @@ def render_report(cleaning: Cleaning, run: Invocation) -> str:
         script_digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         version=__version__,
     )
+
+
+def _most_doubted(result: FilterResult) -> np.ndarray:
+    """As many kept rows as are estimated to have a wrong label, the worst first."""
+    kept = np.flatnonzero(result.keep)
+    count = round((result.wrong_label_share or 0) * len(kept))
+    return kept[np.argsort(-result.label_doubt[kept], kind="stable")[:count]] if count else kept[:0]
+
+
+def _sources(cleaning: Cleaning, doubted: np.ndarray) -> list[Source]:
+    inputs, _, result = cleaning
+    flags = {"dropped": ~result.keep, "kept with a doubted label": np.zeros_like(result.keep)}
+    flags["kept with a doubted label"][doubted] = True
+    explained = {name for group in result.groups if group.rule for name in group.rule.columns}
+    if result.keep.all() and summary.outcome(cleaning) != "doubted":
+        explained = set(inputs.features)  # even honest labels are doubted more in some regions
+    return find_sources(inputs, flags, explained)
 
 
 def _card(cleaning: Cleaning, group: Group, run: Invocation) -> Card:
