@@ -33,7 +33,7 @@ class TrustedLabels:
         """A bound on the error among the reference's rows in a region; 1 if none has a label.
 
         The labels speak for the largest part of the region, around them, of which they pass for a
-        random sample. The rest counts as error.
+        random sample. The rest counts as error. For the whole reference it is all or nothing.
         """
         labelled, key = np.flatnonzero(region & self.trusted), region.tobytes()
         if len(labelled) and key not in self._rates:
@@ -43,7 +43,9 @@ class TrustedLabels:
             counted = region & self._counted
             known = self.trusted[counted].mean() if counted.any() else 1.0
             others = np.flatnonzero(counted & ~self.trusted)
-            reach = self._reach(labelled, others) if len(others) else 1.0
+            # Rows chosen from one part of the reference say nothing of the model elsewhere.
+            reaches = (1.0,) if region.all() else _REACHES
+            reach = self._reach(labelled, others, reaches) if len(others) else 1.0
             self._rates[key] = float(1 - (known + (1 - known) * reach) * accuracy)
         return self._rates.get(key, 1.0)
 
@@ -61,7 +63,7 @@ class TrustedLabels:
     def _counted(self) -> np.ndarray:
         return ~self.sample.is_input & (self.sample.mass > 0)
 
-    def _reach(self, labelled: np.ndarray, others: np.ndarray) -> float:
+    def _reach(self, labelled: np.ndarray, others: np.ndarray, reaches: tuple[float, ...]) -> float:
         """The share of `others` among which the labelled rows are neither huddled nor easy."""
         from scipy.spatial.distance import cdist
 
@@ -74,7 +76,7 @@ class TrustedLabels:
             return distance[chosen].min(axis=0)[rest].mean(), ease[chosen].mean()
 
         nearest_first = count + np.argsort(distance[:count, count:].min(axis=0))
-        for reach in _REACHES:
+        for reach in reaches:
             near = np.append(np.arange(count), nearest_first[: max(1, round(reach * len(others)))])
             orders = [near, *(rng.permutation(near) for _ in range(_DRAWS))]
             seen, *by_chance = (statistics(order[:count], order[count:]) for order in orders)
