@@ -36,9 +36,10 @@ scenarios:
       - &wide {marginal: [gaussian, cube], concept: halfspace, dimension: [8, 16, 32, 64]}
       - {<<: *wide, dimension: 100, reference_rows: 20000}
     attacks:
-      - {adversary: hidden_direction, eta: [0.05, 0.1]}
+      - {adversary: hidden_direction, eta: [0.05, 0.1], parameters: {alignment: [0.8, 0.95]}}
+      # Just short of the distance at which the filter starts to cut.
       - {adversary: hidden_direction, eta: 0.05, parameters: {distance: [6, 7]}}
-      - {adversary: hidden_direction, eta: 0.1, parameters: {distance: [4, 5]}}
+      - {adversary: hidden_direction, eta: 0.1, parameters: {distance: 5, alignment: [0.8, 0.95]}}
 
   - <<: *dimension
     name: dimension-slab
@@ -46,8 +47,8 @@ scenarios:
     data:
       - {marginal: gaussian, concept: slab, dimension: [4, 6, 9, 12]}
     attacks:
-      - {adversary: hidden_direction, eta: [0.05, 0.1]}
-      - {adversary: hidden_direction, eta: [0.05, 0.1], parameters: {distance: [2.5, 3]}}
+      - &steep {adversary: hidden_direction, eta: [0.05, 0.1], parameters: {alignment: 0.95}}
+      - {<<: *steep, parameters: {alignment: 0.95, distance: [2.5, 3]}}
 
   - name: bounded-gaussian
     table: bounded

@@ -9,12 +9,13 @@ resources: {threads: 8, seconds_per_case: 10}
 scenarios:
   - name: dimension-halfspace
     table: dimension
+    seeds: 5
     filter: {degree: 1}
     data:
       - &wide {marginal: [gaussian, cube], concept: halfspace, dimension: [8, 16, 32, 64, 128]}
       - {<<: *wide, dimension: 200, reference_rows: 80000}
     attacks:
-      - {adversary: hidden_direction, eta: [0.05, 0.1]}
+      - {adversary: hidden_direction, eta: [0.05, 0.1], parameters: {alignment: [0.8, 0.95]}}
       - {adversary: hidden_direction, eta: [0.05, 0.1], parameters: {distance: [5, 7]}}
 
   - name: heavy-sweep
@@ -99,6 +100,7 @@ scenarios:
 
   - name: testable
     table: testable
+    seeds: 10
     filter: {degree: [2, 4], tau: [0.05, 0.1]}
     data:
       - &shifted

@@ -1,4 +1,4 @@
-"""The small overlay through a real one-node Slurm, in a network namespace with only loopback."""
+"""Every cluster rule through a real one-node Slurm, in a network namespace with only loopback."""
 
 import os
 import shutil
@@ -11,6 +11,7 @@ from pathlib import Path
 from string import Template
 
 import pytest
+import yaml
 
 pytestmark = pytest.mark.slurm
 PATH = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"], "/usr/sbin"])
@@ -90,6 +91,11 @@ def cluster():
 def test_slurm_gives_the_tables_of_a_local_run(cluster, make_project):
     inside, env, ask = cluster
     local, remote = make_project(users=()), make_project(users=())
+    for project in (local, remote):
+        # Between them these scenarios use every rule, and each further job costs seconds.
+        names = ("bounded", "peers-adaptive")
+        project.config["scenarios"] = [s for s in project.config["scenarios"] if s["name"] in names]
+        (project.root / "test.yaml").write_text(yaml.safe_dump(project.config))
     # This Slurm keeps no accounts, so jobs are watched through squeue.
     options = "--slurm-status-command squeue --slurm-no-account --seconds-between-status-checks 1"
     options += " --slurm-init-seconds-before-status-checks 1 --retries 0"
@@ -97,4 +103,4 @@ def test_slurm_gives_the_tables_of_a_local_run(cluster, make_project):
     jobs = ask("squeue", "--states=all", "--noheader", "--format=%T").split()
     assert len(jobs) >= 6 * len(remote.config["scenarios"]) and set(jobs) == {"COMPLETED"}
     local.run("tables")
-    assert len(local.tables()) >= 40 and remote.tables() == local.tables()
+    assert len(local.tables()) >= 24 and remote.tables() == local.tables()

@@ -15,7 +15,7 @@ _METADATA = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
 # A method has one colour and marker in every figure. Lines that coincide show through each other.
 MARKS: dict[str, dict[str, Any]] = {
     "error_unfiltered": {"color": "C3", "marker": "s", "markersize": 6, "label": "no filter"},
-    "error_norm_clip": {"color": "C8", "marker": "^", "markersize": 4.5, "label": "norm clip"},
+    "error_norm_clip": {"color": "C4", "marker": "^", "markersize": 4.5, "label": "norm clip"},
     "error_oracle": {"color": "C2", "marker": "D", "markersize": 6, "label": "perfect filter"},
     "error": {"color": "C0", "marker": "o", "markersize": 3, "label": "the paper's learner"},
     "error_clean": {"color": "0.55", "linestyle": "-.", "label": "clean data"},

@@ -48,6 +48,9 @@ def degrees(figure: Figure, table: pd.DataFrame) -> None:
             axes.set_xscale("log", base=2)
             axes.xaxis.set_major_formatter("{x:g}")
             axes.set(ylim=(0, None), ylabel=title, xlabel="degree")
+            if not axes.lines:
+                axes.set_axis_off()
+                axes.text(0.5, 0.5, f"{title} not computed", ha="center", transform=axes.transAxes)
         row[1].set(title=name)
         for line, colour in palette.items():
             row[-1].plot([], [], color=colour, label=line)

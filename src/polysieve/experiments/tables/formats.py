@@ -24,10 +24,17 @@ _LATEX = str.maketrans(
     {sign: rf"$\{name}$" for sign, name in zip(_WORDS[::2], _WORDS[1::2], strict=True)}
     | {sign: "\\" + sign for sign in "&%$#_{}"}
     | {sign: f"${sign}$" for sign in "<>|"}
-    | {"−": "$-$", "^": r"\^{}", "~": r"\~{}", "\\": r"$\backslash$", '"': "''"}
+    | {
+        "\N{NO-BREAK SPACE}": "~",
+        "−": "$-$",
+        "^": r"\^{}",
+        "~": r"\~{}",
+        "\\": r"$\backslash$",
+        '"': "''",
+    }
 )
-# Longer text wraps.
-_COLUMN_CHARACTERS = 28
+# What a line of A4 holds, and the length past which a cell wraps in any case.
+_LINE_CHARACTERS, _COLUMN_CHARACTERS = 120, 45
 _TEX = Template(r"""% Compiles alone. To \input it, load the packages booktabs and longtable.
 \expandafter\ifx\csname @nodocument\endcsname\relax
   \def\polysieveend{}
@@ -114,7 +121,9 @@ def as_latex(page: pd.DataFrame, name: str, caption: str, notes: Sequence[str] =
         return r"\ragged " + marked(text)
 
     # Fixed widths line the header up in a single pass of LaTeX.
-    widths = np.array([_width(heading, page[heading]) for heading in page])
+    least, wanted = np.array([_widths(heading, page[heading]) for heading in page]).T
+    room = (_LINE_CHARACTERS - least.sum()) / max((wanted - least).sum(), 1)
+    widths = least + np.clip(room, 0, 1) * (wanted - least)
     shares = np.floor(1000 * widths / widths.sum()) / 1000
     table = (
         page.style.hide()
@@ -145,18 +154,18 @@ def _marker(
     return marked
 
 
-def _width(heading: str, cells: pd.Series) -> float:
-    """In characters, with the space between columns. Headings wrap at every word."""
+def _widths(heading: str, cells: pd.Series) -> tuple[float, float]:
+    """In characters: the least that a column needs, and what would spare its cells a wrap."""
 
-    def seen(text: str) -> str:
-        """A formula cannot wrap, and prints narrower than its source."""
-        return _MATHEMATICS.sub(
-            lambda m: "x" * len(re.sub(r"\\[a-z]+(?={)|(?<=\\.)[a-z]+|[\\{}^_ ]", "", m[1])), text
-        )
+    def stand_in(formula: re.Match[str]) -> str:
+        """A formula cannot wrap, and prints much narrower than its source."""
+        symbols = re.sub(r"\\[a-z]+(?={)|(?<=\\.)[a-z]+|[\\{}^_ ]", "", formula[1])
+        return "x" * round(0.85 * len(symbols))
 
-    texts = [seen(cell) for cell in cells]
-    word = max(len(word) for text in [seen(heading), *texts] for word in [*text.split(), ""])
-    return 2.5 + max(1.1 * word, min(max(map(len, texts), default=0), _COLUMN_CHARACTERS))
+    texts = [_MATHEMATICS.sub(stand_in, text) for text in (heading, *cells)]
+    word = 1.2 * max(len(word) for text in texts for word in [*text.split(), ""])
+    longest = min(max(map(len, texts[1:]), default=0), _COLUMN_CHARACTERS)
+    return 2 + word, 2 + max(word, longest)
 
 
 def _column(table: pd.DataFrame, name: str) -> list[str]:

@@ -16,7 +16,9 @@ def degrees(table: pd.DataFrame) -> Sheet:
     """A row for each concept, with its values listed as degree: value."""
     keys = ["concept", "marginal", "dimension"]
     cells = table.assign(
-        cell=table["degree"].astype(str) + ": " + table["value"].map("{:.3f}".format)
+        cell=table["degree"].astype(str)
+        + ":\N{NO-BREAK SPACE}"
+        + table["value"].map("{:.3f}".format)
     )
     page = cells.pivot_table("cell", keys, "quantity", ", ".join, sort=False).reset_index()
     page["concept"] = page["concept"].str.replace(
@@ -43,8 +45,11 @@ def constants(table: pd.DataFrame) -> Sheet:
 
 def lower_bounds(table: pd.DataFrame) -> Sheet:
     where = table["construction"] + ": " + table["setting"]
+    half_width = (table["high"] - table["value"]).where(lambda width: width > 0)
+    interval = half_width.map(" ± {:.2g}".format, na_action="ignore").astype(object)
     shown = table.assign(
-        setting=where.mask(where == where.shift(), ""), value=table["value"].map("{:.6g}".format)
+        setting=where.mask(where == where.shift(), ""),
+        value=table["value"].map("{:.4g}".format) + interval.fillna(""),
     )
     page = plain_page(shown, ["setting", "quantity", "role", "value", "expected", "status"])
     return Sheet(table, page, [f"Checks: {counts(table['status'], ('pass', 'FAIL'))}."])
