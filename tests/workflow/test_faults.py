@@ -43,7 +43,7 @@ def test_a_failing_job_logs_its_traceback_and_the_rest_go_on(built, tmp_path):
     assert "width must lie between" in printed
     assert "Traceback" in (tmp_path / "logs/bad/generate.log").read_text()
     assert not list(tmp_path.glob("results/stages/bad/*"))
-    assert (tmp_path / "results/stages/bounded/clean.npz").is_file()
+    assert (tmp_path / f"results/stages/{good['name']}/clean.npz").is_file()
 
 
 def test_a_bad_key_stops_before_any_job(built):

@@ -24,7 +24,7 @@ def overview(figure: Figure, table: pd.DataFrame) -> None:
     for axes, rows in panels(
         figure, table, table["concept"] + ", " + table["marginal"], 4, (2.5, 2.6)
     ):
-        worst = rows.groupby("model", sort=False)[[*_METHODS, "bound"]].max().reset_index()
+        worst = rows.groupby(rows["model"].str.replace(" ", "\n"), sort=False)[[*_METHODS, "bound"]].max().reset_index()
         long = worst.rename(columns=names).melt("model", list(palette), "method", "test error")
         sns.barplot(long, x="model", y="test error", hue="method", palette=palette, ax=axes)
         axes.hlines(
@@ -89,7 +89,8 @@ def _errors(figure: Figure, table: pd.DataFrame, titles: pd.Series, x: str, **la
     columns = [name for name in (*_METHODS, "bound") if name in table]
     for axes, rows in panels(figure, table, titles):
         worst_curves(axes, rows, x, columns)
-        axes.set(ylim=(-0.02, max(0.55, axes.get_ylim()[1])), **labels)
+        low, high = axes.get_ylim()
+        axes.set(ylim=(min(low, -0.02), max(high, 0.55)), **labels)
 
 
 def _noise(table: pd.DataFrame) -> pd.Series:

@@ -57,7 +57,7 @@ _HTML = Template("""<!DOCTYPE html><html lang="en"><meta charset="utf-8"><title>
 <style>
 @page { size: A4; margin: 15mm; }
 body { font: 12px/1.35 system-ui, sans-serif; max-width: 180mm; margin: 1em auto; }
-table { width: 100%; border-collapse: collapse; font-variant-numeric: tabular-nums; }
+table { width: 100%; border-collapse: collapse; font-size: 10.5px; }
 table, thead { border-block: 1px solid; }
 th, td { padding: 0.3em 0.4em; text-align: left; }
 th { vertical-align: bottom; }

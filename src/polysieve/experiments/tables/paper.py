@@ -80,8 +80,8 @@ def heavy(frame: pd.DataFrame) -> Sheet:
     exact = {"concept_class": "decision_tree", "marginal": "cube", "law": MARGINALS["cube"]}
     exact |= {"title": "Decision trees of depth ℓ (sandwiching gap 0)", "time": ""}
     for row in [*papers_rows("heavy").to_dict("records"), exact]:
-        for Q in sorted({shown["Q"].min(), shown["Q"].max()}):
-            cells = {"Run time": row["time"], "$Q$": f"{Q:g}"}
+        for place, Q in enumerate(sorted({shown["Q"].min(), shown["Q"].max()})):
+            cells = {"Run time": "" if place else row["time"], "$Q$": f"{Q:g}"}
             page.add(row, cells, shown[shown["Q"] == Q], "Theorem 4.4")
     return page.sheet(table, headline(table, "Theorem 4.4", runs["epsilon"]))
 
