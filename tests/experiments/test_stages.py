@@ -4,6 +4,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.sparse import csr_array
 
 from polysieve.experiments.pipeline.archive import Archive, archive_writer
 from polysieve.experiments.pipeline.fingerprint import fingerprint, module_file, reachable_files
@@ -86,6 +87,12 @@ def test_records_come_back_whole_and_open_in_numpy(tmp_path):
         np.testing.assert_array_equal(record[name], array, strict=True)
     with np.load(path, allow_pickle=False) as file:
         assert pd.DataFrame(file["a/0/table"])["n"].tolist() == [1, 300]
+
+
+def test_a_sparse_matrix_keeps_its_shape_and_cells(tmp_path):
+    X = csr_array([[0, 2.5, 0], [0, 0, 0]])
+    restored = Archive(write(tmp_path / "a.npz", a_0={"X": X}))["a/0"]["X"]
+    assert restored.nnz == 1 and np.array_equal(restored.toarray(), X.toarray())
 
 
 def test_a_cases_own_reference_replaces_its_samples(tmp_path):

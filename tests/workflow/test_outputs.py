@@ -128,7 +128,7 @@ def test_the_report_shows_tables_by_claim_without_a_network(browser, built):
     page.goto((built.root / "report.html").as_uri())
     page.get_by_text("3. Heavy contamination").click()
     for kind in ("table", "figure", "timings"):
-        page.get_by_role("cell", name=kind, exact=True).wait_for()
+        page.get_by_role("cell", name=kind, exact=True).first.wait_for()
     assert "Theorem 4.4" in page.evaluate(
         "JSON.stringify(results['results/tables/heavy.html'].caption)"
     )

@@ -24,7 +24,11 @@ def overview(figure: Figure, table: pd.DataFrame) -> None:
     for axes, rows in panels(
         figure, table, table["concept"] + ", " + table["marginal"], 4, (2.5, 2.6)
     ):
-        worst = rows.groupby(rows["model"].str.replace(" ", "\n"), sort=False)[[*_METHODS, "bound"]].max().reset_index()
+        worst = (
+            rows.groupby(rows["model"].str.replace(" ", "\n"), sort=False)[[*_METHODS, "bound"]]
+            .max()
+            .reset_index()
+        )
         long = worst.rename(columns=names).melt("model", list(palette), "method", "test error")
         sns.barplot(long, x="model", y="test error", hue="method", palette=palette, ax=axes)
         axes.hlines(

@@ -1,7 +1,8 @@
 """The ``.npz`` files that pass between rules. ``numpy.load`` opens them, and none holds a pickle.
 
 A file holds a record for each sample or case, and a record's field is the array ``KEY/FIELD``.
-A DataFrame is a structured array, and a description is JSON text.
+A DataFrame is a structured array, as is a sparse matrix's list of cells, and a description is
+JSON text.
 """
 
 import json
@@ -15,6 +16,7 @@ from typing import Any
 import numpy as np
 
 Record = dict[str, Any]
+_CELLS = ("cell value", "cell row", "cell column")
 
 
 class Archive(Mapping[str, Record]):
@@ -76,6 +78,11 @@ def _stored(value: Any) -> np.ndarray:
             for _, cells in value.items()
         ]
         return np.rec.fromarrays(columns, names=list(map(str, value.columns)))
+    if hasattr(value, "tocoo"):
+        # A last cell of 0, in the far corner, gives the shape.
+        cells, corner = value.tocoo(), (0, *np.subtract(value.shape, 1))
+        columns = list(map(np.append, (cells.data, cells.row, cells.col), corner))
+        return np.rec.fromarrays(columns, names=list(_CELLS))
     array = np.asarray(value)
     if array.dtype == np.float64:
         with np.errstate(invalid="ignore", over="ignore"):
@@ -86,6 +93,13 @@ def _stored(value: Any) -> np.ndarray:
 
 
 def _restored(array: np.ndarray) -> Any:
+    if array.dtype.names == _CELLS:
+        from scipy.sparse import csr_array
+
+        values, rows, columns = (array[name][:-1] for name in _CELLS)
+        # Scikit-learn takes only 32-bit indices.
+        places = rows.astype(np.int32), columns.astype(np.int32)
+        return csr_array((values, places), shape=[array[name][-1] + 1 for name in _CELLS[1:]])
     if array.dtype.names:
         import pandas as pd
 
