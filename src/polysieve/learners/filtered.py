@@ -166,7 +166,8 @@ class FilteredEstimator(BaseEstimator):
         chosen = training(kept, trusted.rows)
         self._check_training(target, chosen.values)
         # Scales and categories that the input does not share with the reference would be lost.
-        encoder = sieve.encoder_.refitted(chosen.table) if result.differences else sieve.encoder_
+        differs = result.differences or result.verdict == "differs"
+        encoder = sieve.encoder_.refitted(chosen.table) if differs else sieve.encoder_
         if self.estimator is None:
             estimator, view = self._polynomial(self.degree), View(self._polynomial_form, encoder)
         else:

@@ -46,26 +46,29 @@ def fit_terms(
 def choose_terms(
     variables: np.ndarray, limits: np.ndarray, binary: np.ndarray, y: np.ndarray, weight: np.ndarray
 ) -> list[Term]:
-    """The linear terms, and those others that lower the absolute error on held-out rows."""
+    """The linear terms, and those others that pass a score test and do no harm on held-out rows."""
     best = terms = all_terms(1, binary)
     rows = np.random.default_rng(0).permutation(len(y))[:_SEARCH_ROWS]
     held, seen = np.split(rows, [len(rows) // _HELD_OUT])
     most = min(len(terms) + _MOST_ADDED, len(seen) // _ROWS_PER_TERM)
     if len(terms) >= most:
         return best
-    least, misses = np.inf, 0
+    least, misses = None, 0
     for _ in range(_ROUNDS):
         features = design(terms, variables[:, rows], limits)
         test, training = np.split(features, [len(held)], axis=1)
         coef = l1_regression(training.T, y[seen], weight[seen], tolerance=1e-4).coef
         miss = np.abs(y[held] - coef @ test)
-        if least == np.inf:
+        if least is None:
             # A wild value would drown the others, in the sum and in its rounding.
             cap = 100 * np.quantile(miss, 0.9)
-        error = np.minimum(miss, cap) @ weight[held]
+        error = np.minimum(miss, cap) * weight[held]
+        least = error if least is None or error.sum() < least.sum() else least
+        # The terms passed a test already, so they stay unless they do harm beyond chance.
+        harm = error - least
         misses += 1
-        if error < least:
-            best, least, misses = terms, error, 0
+        if harm.mean() <= harm.std() / np.sqrt(len(harm)):
+            best, misses = terms, 0
         residual = y[seen] - coef @ training
         size = np.median(np.abs(residual))
         if misses == _PATIENCE or len(terms) >= most or size <= 1e-9 * np.median(np.abs(y[seen])):
