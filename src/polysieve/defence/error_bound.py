@@ -21,6 +21,7 @@ _DISTINCT = 20.0
 _ABSENT = 0.05
 # The floor is read no lower than this far up the reference. What lies below is a gap in the input.
 _FLOOR_SHARE = 0.2
+_DOUBTFUL = 0.4
 _RATIO_STEPS = (1.25, 1.5, 2, 3, 5)
 
 
@@ -189,7 +190,11 @@ class _Ledger:
     def bound(self, clean: float) -> float:
         """The least of the bounds that differ in what they leave to the trusted labels."""
         contested, thin = self.regions(clean)
-        choices = [contested, contested | thin] if self.mistakes.trusted.any() else [contested]
+        choices = [contested]
+        if self.mistakes.trusted.any():
+            # Labels can also clear a region where mistakes are dense, but short of clean rows.
+            doubtful = self.wrong_density >= _DOUBTFUL * clean
+            choices += [doubtful, contested | thin, doubtful | thin]
         return min(1.0, *(self._bound(clean, given_up, thin & ~given_up) for given_up in choices))
 
     def from_labels_alone(self) -> float:
