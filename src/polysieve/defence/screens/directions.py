@@ -45,9 +45,12 @@ def find_directions(
         # One model is learnt without any of them, so that none is judged by another's labels.
         taught = scene.taught(free & ~np.any([region.inside for region in suspects], axis=0))
         opinion = learn(scene.X, scene.labels, taught, scene.fold, rng)
-        found = [_Case(scene, region, opinion).weigh(taken) for region in suspects]
-        findings += filter(None, found)
-        if not any(finding and finding.settled for finding in found):
+        before = len(findings)
+        for region in suspects:
+            attacked = any(finding.settled for finding in findings)
+            if finding := _Case(scene, region, opinion).weigh(taken, attacked):
+                findings.append(finding)
+        if not any(finding.settled for finding in findings[before:]):
             break
     return findings
 
@@ -79,7 +82,8 @@ class _Case:
     region: Region
     opinion: Opinion  # learnt without the region
 
-    def weigh(self, taken: np.ndarray) -> Finding | None:
+    def weigh(self, taken: np.ndarray, attacked: bool) -> Finding | None:
+        """In a file known to be `attacked`, slight harm is enough."""
         scene, opinion, label = self.scene, self.opinion, self.region.label
         (inputs, references), free = scene.sizes, scene.free(taken)
         group = self.region.inside & free
@@ -96,11 +100,11 @@ class _Case:
         real = evidence.excess(draws, inputs, seen, references) > (1 if apart else 3) * SURE
         ordinary = real and self.variety(members) > _VARIED
         comparable = evidence.presence(opinion, label, scene.is_input) * references + 1
-        unexplained = evidence.excess(draws, inputs, seen, comparable) > 2 * SURE
+        unexplained = evidence.excess(draws, inputs, seen, comparable) > SURE
         settled = True
         if ordinary and shortfall > FALSE:
             why = "They are ordinary rows of other labels, all moved one way."
-        elif shortfall > FALSE and self.harm(members) > SURE:
+        elif shortfall > FALSE and self.harm(members) > (1 if attacked else SURE):
             why = "A model that learns from them does worse on the other rows."
         elif ordinary and apart and unexplained and self.has_topics(members):
             why = "They are ordinary rows all moved one way, and a model would learn to go by that."

@@ -21,7 +21,14 @@ def screen(tables: Tables, rng: np.random.Generator) -> list[Finding]:
     if scene.X.shape[1] == 0:
         return []
     first, taken = scene.first_opinion(scene.is_input), np.zeros(len(tables.codes), dtype=bool)
-    return find_triggers(scene, first, taken, rng) + find_directions(scene, first, taken, rng)
+    triggers = find_triggers(scene, first, taken, rng)
+    directions = find_directions(scene, first, taken, rng)
+    if triggers and directions:
+        # The triggers were judged by a model that had learnt the directions' poison.
+        taken[np.concatenate([finding.rows for finding in triggers])] = False
+        triggers = find_triggers(scene, scene.first_opinion(scene.free(taken)), taken, rng)
+        directions += find_directions(scene, first, taken, rng)
+    return triggers + directions
 
 
 def _with_few_labels(tables: Tables) -> Tables:
