@@ -236,3 +236,15 @@ def test_a_row_has_no_say_in_its_own_value_of_a_form(rng):
         cosines, cosines.T, atol=1e-4
     )
     assert 0.1 < np.abs(cosines).max() <= 1
+
+
+def test_a_new_cluster_that_no_model_could_label_stays(rng):
+    centres, factors = rng.normal(size=(7, 100)) / 2, rng.normal(size=(8, 100)) / 2
+    centres[6] -= centres[:6].T @ np.linalg.lstsq(centres[:6].T, centres[6])[0]
+
+    def draw(clusters):
+        cluster = rng.integers(clusters, size=ROWS)
+        noise = rng.normal(size=(ROWS, 100)) + rng.normal(size=(ROWS, 8)) @ factors
+        return centres[cluster] + noise, cluster % 2
+
+    assert not dropped(*draw(7), draw(6)[0]).any()

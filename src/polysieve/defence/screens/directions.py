@@ -18,6 +18,7 @@ from polysieve.encoding.table import sample_rows
 _LEAST_COLUMNS = 32  # in fewer, the general defence sees every direction
 _ROUNDS = 3  # a strong group can hide a weak one, so the search is repeated after a drop
 _VARIED = 0.85  # shifted rows keep over 0.9 of their variety, and topics have under 0.8
+_VARIETY_NOISE = 0.05  # between two groups of a hundred rows that vary alike
 _NEIGHBOURHOODS = 5
 _MOST_ADDED = 0.3  # to a group, from the rows just short of its threshold
 _BLOCK_ROWS = 10_000
@@ -101,10 +102,12 @@ class _Case:
         ordinary = real and self.variety(members) > _VARIED
         comparable = evidence.presence(opinion, label, scene.is_input) * references + 1
         unexplained = evidence.excess(draws, inputs, seen, comparable) > SURE
+        # A new topic can fall halfway between the labels, and cost a linear model a little.
+        least_shortfall, least_harm = (FALSE, 1) if attacked else (ALL_FALSE, SURE)
         settled = True
-        if ordinary and shortfall > FALSE:
+        if ordinary and (shortfall > ALL_FALSE or (shortfall > FALSE and self.has_topics(members))):
             why = "They are ordinary rows of other labels, all moved one way."
-        elif shortfall > FALSE and self.harm(members) > (1 if attacked else SURE):
+        elif shortfall > least_shortfall and self.harm(members) > least_harm:
             why = "A model that learns from them does worse on the other rows."
         elif ordinary and apart and unexplained and self.has_topics(members):
             why = "They are ordinary rows all moved one way, and a model would learn to go by that."
@@ -150,7 +153,7 @@ class _Case:
             near[own] = closeness >= np.sort(closeness, axis=0)[-size]
         X, is_own = self.scene.numbers, np.isin(rows, own)
         varieties = [evidence.variety(X, group, is_own & ~group) for group in near.T]
-        return bool(np.median(varieties) < self.variety(members) - 0.1)
+        return bool(np.median(varieties) < self.variety(members) - _VARIETY_NOISE)
 
     def harm(self, members: np.ndarray) -> float:
         """Nats that a linear model does worse on the other rows for learning from these."""
