@@ -87,9 +87,9 @@ def _ridge_scores(X: Matrix, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 class PolynomialRegressor(RegressorMixin, BaseEstimator):
     """Least absolute deviations on polynomial terms of a numeric matrix: it predicts medians.
 
-    With `degree="auto"` products and powers are added if they pass a test and do no harm on held-out
-    rows; a whole number takes every term up to that degree. Beyond the training rows' range only
-    the linear terms go on changing. After `fit`, `degree_` is the highest degree used.
+    With `degree="auto"` products and powers are added if they pass a test and do no harm on
+    held-out rows; a whole number takes every term up to that degree. Beyond the training rows'
+    range only the linear terms go on changing. After `fit`, `degree_` is the highest degree used.
     """
 
     def __init__(self, degree: int | str = "auto") -> None:
