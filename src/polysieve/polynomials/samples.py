@@ -40,9 +40,8 @@ def _finite(values: ArrayLike, name: str) -> np.ndarray:
         array = np.asarray(values, dtype=float)
     except (TypeError, ValueError) as error:
         raise ValueError(f"{name} must be a dense array of numbers: {error}") from error
-    flat = array.ravel("K")
-    # The sum of squares is the quicker test, but can overflow.
-    if not np.isfinite(np.vdot(flat, flat)) and not np.isfinite(flat).all():
+    # The sum is the quicker test, but can overflow.
+    if not np.isfinite(np.einsum("i->", array.ravel("K"))) and not np.isfinite(array).all():
         row = np.argwhere(~np.isfinite(np.atleast_1d(array)))[0, 0]
         raise ValueError(f"{name} has a missing or infinite value in row {row}")
     return array
