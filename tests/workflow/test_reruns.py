@@ -53,7 +53,9 @@ def test_regression_code_reruns_no_data_stage_and_no_filter(built):
     assert each(PAPER, "regress", "baseline", "evaluate") <= jobs
     # The adaptive attack trains a learner, so that scenario starts again from `adapt`.
     early = {
-        job for job in jobs if re.search("/(generate|contaminate|reference|filter|defend-)", job)
+        job
+        for job in stages(jobs)
+        if re.search("/(generate|contaminate|reference|filter|defend-)", job)
     }
     assert early <= each(["peers-adaptive"], "defend-none", "defend-ours")
 
