@@ -91,5 +91,9 @@ def finish(figure: Figure, title: str, legend_columns: int = 6) -> None:
             legend.remove()
     figure.suptitle(title)
     if entries:
-        place = {"loc": "outside lower center", "ncols": legend_columns, "frameon": False}
+        place: dict[str, Any] = {
+            "loc": "outside lower center",
+            "ncols": legend_columns,
+            "frameon": False,
+        }
         figure.legend(entries.values(), list(entries), **place)

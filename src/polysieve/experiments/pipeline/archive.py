@@ -77,12 +77,12 @@ def _stored(value: Any) -> np.ndarray:
             cells.to_numpy() if cells.dtype.kind in "biuf" else cells.fillna("").to_numpy(str)
             for _, cells in value.items()
         ]
-        return np.rec.fromarrays(columns, names=list(map(str, value.columns)))
+        return _structured(columns, list(map(str, value.columns)))
     if hasattr(value, "tocoo"):
         # A last cell of 0, in the far corner, gives the shape.
         cells, corner = value.tocoo(), (0, *np.subtract(value.shape, 1))
         columns = list(map(np.append, (cells.data, cells.row, cells.col), corner))
-        return np.rec.fromarrays(columns, names=list(_CELLS))
+        return _structured(columns, list(_CELLS))
     array = np.asarray(value)
     if array.dtype == np.float64:
         with np.errstate(invalid="ignore", over="ignore"):
@@ -90,6 +90,11 @@ def _stored(value: Any) -> np.ndarray:
                 if np.array_equal(narrow := array.astype(dtype), array):
                     return narrow
     return array
+
+
+def _structured(columns: list[np.ndarray], names: list[str]) -> np.ndarray:
+    fields = [(name, column.dtype) for name, column in zip(names, columns, strict=True)]
+    return np.rec.fromarrays(columns, dtype=fields)
 
 
 def _restored(array: np.ndarray) -> Any:

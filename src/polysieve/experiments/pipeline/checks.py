@@ -103,7 +103,7 @@ def _check_attack(key: str, attack: Entry, scenario: Scenario) -> None:
         _check_difference(key, attack, scenario)
         return
     with _blame(f"{key}.adversary"):
-        adversary = look_up({**ADVERSARIES, ADAPTIVE: _search}, name, "adversary")
+        adversary: Any = look_up({**ADVERSARIES, ADAPTIVE: _search}, name, "adversary")
     with _blame(f"{key}.parameters"):
         check_parameters(adversary, attack.get("parameters", {}), name)
     if name != "none" and not attack.keys() & {"eta", "Q"}:

@@ -50,7 +50,7 @@ def add_largest_sums(case: Record, decided: Record) -> None:
     from polysieve.polynomials.basis import fit_basis
     from polysieve.polynomials.design import Design
 
-    X, fresh = case["X"], case.get("X_test_ideal", case["X_test"])
+    X, fresh = case["X"], case["X_test_ideal" if "X_test_ideal" in case else "X_test"]
     # Many values of R keep the same rows.
     ratios: dict[tuple[int, bytes], float] = {}
     for run, weight in zip(decided["runs"], decided["weight"], strict=True):
