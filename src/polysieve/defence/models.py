@@ -9,13 +9,13 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from math import comb
 from typing import Any
 
 import numpy as np
 from scipy.linalg import cholesky, inv
 from sklearn import config_context
 from sklearn.linear_model import LogisticRegression, Ridge
-from sklearn.metrics.pairwise import euclidean_distances
 from sklearn.tree import ExtraTreeClassifier, ExtraTreeRegressor
 
 from polysieve.defence.pool import FOLDS, Pool
@@ -55,7 +55,7 @@ class Space:
         self._bumps = np.unique(self.place(pool.Z[rng.integers(len(z), size=_BUMPS)]), axis=0)
         gram = self._kernel(self._bumps).astype(float) + 1e-3 * np.eye(len(self._bumps))
         self._white = (_BUMP_SIZE * inv(cholesky(gram))).astype(np.float32)
-        self.features = self.expand(pool.Z, 0)
+        self.features = np.ascontiguousarray(self.expand(pool.Z, 0))
         self._mean = self.features.mean(axis=0)
         self.features -= self._mean
 
@@ -64,15 +64,24 @@ class Space:
         return (Z.clip(-_REACH, _REACH) - self._centre) * self._metric
 
     def expand(self, Z: np.ndarray, mean: Any = None) -> np.ndarray:
-        z = Z.clip(-_REACH, _REACH) - self._centre
-        left, right = (self._crossed[side] for side in np.triu_indices(len(self._crossed)))
-        bumps = self._kernel(z * self._metric) @ self._white
-        features = np.hstack([z, (_PRODUCT_SIZE * z)[:, left] * z[:, right], bumps])
-        features -= self._mean if mean is None else mean
-        return features
+        # One row a column, so that each product runs along contiguous memory.
+        z = np.subtract(Z.clip(-_REACH, _REACH).T, self._centre[:, None], order="C")
+        crossed, at = z[self._crossed], len(z)
+        features = np.empty((at + comb(len(crossed) + 1, 2) + len(self._bumps), len(Z)), z.dtype)
+        features[:at] = z
+        for first, column in enumerate(_PRODUCT_SIZE * crossed):
+            np.multiply(column, crossed[first:], out=features[at : at + len(crossed) - first])
+            at += len(crossed) - first
+        np.matmul(self._white.T, self._kernel(z.T * self._metric).T, out=features[at:])
+        features -= np.reshape(self._mean if mean is None else mean, (-1, 1))
+        return features.T
 
     def _kernel(self, places: np.ndarray) -> np.ndarray:
-        return 1 / (1 + euclidean_distances(places, self._bumps, squared=True))
+        """1 / (1 + squared distance). scikit-learn's distances would go through double precision."""
+        squares = (-2 * self._bumps) @ places.T
+        squares += 1 + np.square(self._bumps).sum(axis=1, keepdims=True)
+        squares += np.einsum("ij,ij->i", places, places)
+        return np.reciprocal(squares, out=squares).T
 
 
 class Model:
@@ -109,7 +118,7 @@ class Model:
         """The smooth part's answer and the trees', each with a row for each row of the pool."""
         if pool is self.space.pool:
             return self._known
-        blocks = (pool.take(part) for part in row_slices(len(pool.Z), _BUMPS))
+        blocks = (pool.take(part) for part in row_slices(len(pool.Z), _BUMPS // 4))
         return np.concatenate(list(map_blocks(self._parts_of_block, blocks)), axis=1)
 
     def _parts_of_block(self, pool: Pool) -> np.ndarray:
@@ -120,9 +129,9 @@ class Model:
     def _by_trees(self, pool: Pool, guided: np.ndarray) -> np.ndarray:
         def mean(fold: int, rows: np.ndarray) -> np.ndarray:
             part = guided[rows]
-            return sum(values[tree.apply(part)] for tree, values in self._trees[fold]) / len(
-                self._trees[fold]
-            )
+            return sum(
+                values.take(tree.apply(part), axis=0) for tree, values in self._trees[fold]
+            ) / len(self._trees[fold])
 
         return self._by_fold(pool, mean)
 
