@@ -48,7 +48,10 @@ def find_repeats(Z: np.ndarray, inputs: int, owners: np.ndarray | None) -> Repea
     family = _join(cell, near)
     coincidences = _COINCIDENCE * (len(Z) - inputs)
     if exceeds(len(np.unique(near[near >= inputs])), coincidences, 2):
-        cell = family
+        # A clump far larger than the reference's is no repeated reading.
+        size = np.bincount(family)[family]
+        natural = size <= 4 * np.median(size[inputs:])
+        cell = _join(cell, near[:, natural[near[0]]])
     own, other = cell_counts(cell, inputs)
     # A cell that both tables hold is a common value, and each of its rows a draw of its own.
     shared = (own > 0) & (other > 0)
@@ -104,13 +107,15 @@ def _near_copies(Z: np.ndarray, inputs: int, distinct: np.ndarray) -> np.ndarray
     from sklearn.neighbors import NearestNeighbors
 
     tables, links = (distinct[distinct < inputs], distinct[distinct >= inputs]), [np.empty((2, 0))]
-    if len(Z) <= _MOST_SEARCHED and min(map(len, tables)) > 5:
+    if len(Z) <= _MOST_SEARCHED and min(map(len, tables)) > _MOST_DRAWS:
         searches = [NearestNeighbors(n_neighbors=4).fit(Z[rows]) for rows in tables]
         across = searches[0].kneighbors(Z[inputs:][:: 1 + len(Z) // 2000], 1)[0]
-        # Where the tables lie apart, the spacing of rows that are no copies is the yardstick.
-        spacing = np.median(searches[1].kneighbors(Z[tables[1][:_PROBES]], 6)[0][:, -1])
-        reach = 0.99 * min(np.quantile(across, _COINCIDENCE), spacing / 2)
-        for rows, search in zip(tables, searches, strict=True) if reach > 1e-3 else ():
+        reach = 0.99 * np.quantile(across, _COINCIDENCE)
+        # Where the tables lie apart, their distance says nothing about what is near.
+        spacing = np.median(searches[1].kneighbors(Z[tables[1][:_PROBES]], _MOST_DRAWS)[0][:, -1])
+        for rows, search in (
+            zip(tables, searches, strict=True) if 1e-3 < reach < 2 * spacing else ()
+        ):
             distance, nearest = search.kneighbors()
             near = np.nonzero(distance < reach)
             links.append(rows[np.array([near[0], nearest[near]])])

@@ -1,6 +1,7 @@
 """What a model expects each row's label to be, and how well a label fits that."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from polysieve.defence.models import Model, Space
 from polysieve.defence.pool import Pool
 
 # No model is sure enough to rule a label out, and no label is surely right.
-_SLIP = 0.03
+_SLIP = 0.05
 # Residuals follow Student's law with these degrees of freedom: real ones have heavy tails.
 _TAILS = 4
 
@@ -19,13 +20,16 @@ class Chances:
 
     shares: np.ndarray
 
-    @property
+    @cached_property
     def best(self) -> np.ndarray:
         return self.shares.argmax(axis=1)
 
+    @cached_property
+    def tempered(self) -> np.ndarray:
+        return (1 - _SLIP) * self.shares + _SLIP / self.shares.shape[1]
+
     def likelihood(self, labels: np.ndarray) -> np.ndarray:
-        own = np.take_along_axis(self.shares, labels[:, None], axis=1)[:, 0]
-        return (1 - _SLIP) * own + _SLIP / self.shares.shape[1]
+        return self.tempered[np.arange(len(labels)), labels]
 
     def agreement(self, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Whether each label fits, and the chance that a true one would."""

@@ -1,13 +1,14 @@
 """Turn decisions on rows into groups that a person can read, each with its evidence."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from polysieve.defence.conditions import percent
 from polysieve.defence.findings import Finding, Tables
+from polysieve.defence.oddities import LEAST_GROUP
 from polysieve.defence.relabelling import Mended
-from polysieve.defence.result import Kind
 from polysieve.defence.rules import Rule, split_by_rules
 from polysieve.defence.weighing import Judgement, Scored
 
@@ -16,52 +17,38 @@ _MOST_RULES = 3
 _COPIES = "rows that the input repeats, exactly or nearly, and the reference does not"
 
 
-def crowded_groups(
-    tables: Tables,
-    positions: np.ndarray,
-    members: np.ndarray,
-    copied: np.ndarray,
-    finding: Callable[[Kind, np.ndarray], Finding],
-) -> Iterator[Finding]:
-    """Masks are over `positions`, and `finding` is given indices into them."""
-    from dataclasses import replace
-
-    for rule, rows in _parts(tables, positions[members & ~copied]):
-        yield replace(finding("density", np.searchsorted(positions, rows)), rule=rule)
-    if (members & copied).any():
-        yield replace(finding("copies", np.flatnonzero(members & copied)), description=_COPIES)
+def crowded_groups(tables: Tables, dense: np.ndarray, copied: np.ndarray) -> Iterator[Finding]:
+    """Groups of these input rows, as yet without evidence or a decision."""
+    for rule, rows in _parts(tables, dense):
+        yield Finding("density", rows, rows[:0], "", rule=rule)
+    if len(copied):
+        yield Finding("copies", copied, copied[:0], "", description=_COPIES)
 
 
-def unweighed(kind: Kind, rows: np.ndarray, ratio: np.ndarray, why: str) -> Finding:
-    return Finding(kind, rows, rows[:0], f"{_crowding(ratio)} {why}")
+def unweighed(group: Finding, ratio: np.ndarray) -> Finding:
+    why = "Without labels, nothing shows whether they do harm."
+    return replace(group, evidence=f"{_crowding(ratio)} {why}")
 
 
 def weighed(
-    kind: Kind,
-    rows: np.ndarray,
-    positions: np.ndarray,
-    scored: Scored,
-    judgement: Judgement,
-    dropped: np.ndarray,
+    group: Finding, at: np.ndarray, scored: Scored, judgement: Judgement, dropped: np.ndarray
 ) -> Finding:
-    """`rows` index `positions`, `scored` and the mask `dropped`."""
-    pieces, piece = np.unique(scored.piece[rows]), np.bincount(scored.piece[rows]).argmax()
-    outside = scored.forecasts.outside
-    fits, calm = outside.fits(scored.labels), ~scored.crowding.crowded & scored.pool.is_input
-    usual = f", against {percent(1 - fits[calm].mean())} elsewhere" if calm.any() else ""
+    """`at` gives the places of the group's rows in `scored`, and in the mask `dropped`."""
+    pieces, piece = np.unique(scored.piece[at]), np.bincount(scored.piece[at]).argmax()
+    wrong = 1 - scored.forecasts.outside.fits(scored.labels)[at].mean()
     sentences = [
-        _crowding(scored.crowding.ratio[rows]),
-        f"A model learnt without them contradicts {percent(1 - fits[rows].mean())} of their "
-        f"labels{usual}.",
+        _crowding(scored.crowding.ratio[at]),
+        f"A model learnt without them contradicts {percent(wrong)} of their labels, against "
+        f"{percent(judgement.usual_error)} elsewhere.",
     ]
     if not judgement.suspect[piece]:
-        sentences.append("That is no sign of harm, as models err more on unfamiliar rows.")
+        sentences.append("That is no proof of harm: models err more on unfamiliar rows.")
     elif judgement.lying[piece]:
         sentences.append("Their labels do not fit even a model that learnt from rows like them.")
     elif judgement.false_floods[piece]:
-        sentences.append("The rows around them favour other labels than the commonest ones here.")
+        sentences.append("On balance, the evidence is that the commonest labels here are false.")
     else:
-        sentences.append("The rows around them do not show the commonest labels here to be false.")
+        sentences.append("On balance, the evidence is that the commonest labels here are true.")
     against, backing = (
         int(votes[pieces].sum()) for votes in (judgement.labels_for, judgement.labels_against)
     )
@@ -70,16 +57,17 @@ def weighed(
             f"Of the trusted labels that bear on it, {against} contradict the commonest labels "
             f"and {backing} support them."
         )
-    settled = judgement.settled[scored.piece[rows]].mean() > 0.5
+    settled = bool(judgement.settled[scored.piece[at]].mean() > 0.5)
     if not settled:
         sentences.append(
-            "A flood of false labels would look much like a flood of true ones that hides some "
+            "But a flood of false labels looks much like a flood of true ones that hides some "
             "lies. Trusted labels would settle it."
         )
-    if 0 < dropped[rows].sum() < len(rows):
+    if 0 < dropped[at].sum() < len(at):
         sentences.append("The rows that pass for the region's clean ones stay.")
-    evidence = " ".join(sentences)
-    return Finding(kind, positions[rows], positions[rows[dropped[rows]]], evidence, bool(settled))
+    return replace(
+        group, dropped=group.rows[dropped[at]], evidence=" ".join(sentences), settled=settled
+    )
 
 
 def mislabelled_groups(tables: Tables, rows: np.ndarray, mended: Mended) -> Iterator[Finding]:
@@ -94,12 +82,26 @@ def mislabelled_groups(tables: Tables, rows: np.ndarray, mended: Mended) -> Iter
 
 
 def _parts(tables: Tables, rows: np.ndarray) -> list[tuple[Rule | None, np.ndarray]]:
+    """The rows that short rules describe, rule by rule, and then the rest."""
     if not len(rows):
         return []
     encoder = tables.encoder
-    return split_by_rules(
+    found = split_by_rules(
         tables.input, rows, tables.reference, encoder.columns_, _MOST_RULES, encoder.ignored_
     )
+    parts = [
+        (rule, part)
+        for rule, part in found
+        if rule and len(part) >= min(LEAST_GROUP, len(rows) / 2) and describes(rule, part, tables)
+    ]
+    rest = np.setdiff1d(rows, np.concatenate([rows[:0], *(part for _, part in parts)]))
+    return [*parts, (None, rest)] if len(rest) else [*parts]
+
+
+def describes(rule: Rule, rows: np.ndarray, tables: Tables) -> bool:
+    """Whether most of the input rows that meet the rule are these."""
+    met = rule.matches(tables.input)
+    return 2 * np.count_nonzero(met[rows]) >= np.count_nonzero(met)
 
 
 def _crowding(ratio: np.ndarray) -> str:

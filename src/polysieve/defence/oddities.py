@@ -1,4 +1,4 @@
-"""Rows that go whatever their label: absurd values, and floods of one row."""
+"""Rows that are odd in themselves: absurd or far values, and floods of one row."""
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,7 @@ from polysieve.polynomials.rows import row_slices
 
 # Encoded units beyond the reference's range grow as the log of the distance. These are about 30
 # and about 500 standard deviations.
-FAR, _ABSURD = 4.0, 7.0
+_FAR, _ABSURD = 4.0, 7.0
 # With fewer rows than this, no count says anything.
 LEAST_GROUP = 25
 # What more of the input shares is its units or its code for a gap, and no accident.
@@ -36,7 +36,7 @@ def absurd_rows(pool: Pool, beyond: np.ndarray) -> list[Finding]:
     classes, absurd = pool.classes[: pool.inputs], beyond > _ABSURD
     # A class that lies out there as a whole is a rare class, which the reference happens to lack.
     sizes = np.bincount(classes)
-    apart = (np.bincount(classes, beyond > FAR) > sizes / 2) & (sizes > 1) & (sizes < sizes.max())
+    apart = (np.bincount(classes, beyond > _FAR) > sizes / 2) & (sizes > 1) & (sizes < sizes.max())
     rows = np.flatnonzero(absurd & ~(apart[classes] & np.isfinite(beyond)))
     if not 0 < len(rows) <= _MOST_ABSURD * pool.inputs:
         return []
@@ -45,6 +45,19 @@ def absurd_rows(pool: Pool, beyond: np.ndarray) -> list[Finding]:
         "outside the reference's range. A few such rows can wreck a model, whatever their labels."
     )
     return [Finding("extreme", rows, rows, evidence)]
+
+
+def far_misfits(beyond: np.ndarray, labels: np.ndarray, fits: np.ndarray) -> list[Finding]:
+    """A handful of far rows escapes every test of counts, so each is judged by its own label."""
+    far = (beyond > _FAR) & (beyond <= _ABSURD)
+    rows = np.flatnonzero(far & ~fits)
+    if labels.dtype.kind != "f":
+        rows = rows[np.isin(labels[rows], labels[beyond <= _FAR])]
+    evidence = (
+        "Each row lies dozens of standard deviations outside the reference's range, with a label "
+        "that a model of the other rows contradicts."
+    )
+    return [Finding("extreme", rows, rows, evidence)] if far.sum() < LEAST_GROUP else []
 
 
 def floods(pool: Pool) -> list[Finding]:

@@ -15,6 +15,8 @@ MOST_CLASSES = 32
 FOLDS = 3
 # Snapping values to a grid keeps rounding noise, as from a change of units, out of the trees.
 _GRID = 2.0**-13
+# Models learn from this many rows of each table, or a hundredth if that is more, and score all.
+_FITTED_ROWS = 10_000
 
 
 @dataclass(frozen=True)
@@ -80,3 +82,7 @@ class Pool:
 def at_most(rows: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
     """A random subset, in the same order."""
     return rows if len(rows) <= count else np.sort(rng.choice(rows, count, replace=False))
+
+
+def fitted_rows(rows: np.ndarray, rng: np.random.Generator, most: float = np.inf) -> np.ndarray:
+    return at_most(rows, int(min(max(_FITTED_ROWS, len(rows) // 100), most)), rng)

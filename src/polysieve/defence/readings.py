@@ -1,7 +1,7 @@
 """Three accounts of the labels where the input is crowded.
 
 Counts cannot say whether a flood's labels are false, or true and hiding a few lies. So one concept
-is learnt from each assumption, and a third from the calm rows alone, which assumes neither.
+is learnt from each assumption, and a third from the rows outside, which assumes neither.
 """
 
 from typing import NamedTuple
@@ -11,12 +11,13 @@ import numpy as np
 from polysieve.defence.concepts import Chances, Concept, Estimates, Forecast
 from polysieve.defence.crowding import Crowding
 from polysieve.defence.models import Space
+from polysieve.defence.oddities import LEAST_GROUP
 from polysieve.defence.pool import Pool
 
-# A kept lie costs a model about twice what a lost clean row does.
-_LEAST_CLEAN = 0.3
-# Estimates of crowding are noisy, so a label keeps this many times its due count.
-_SLACK = 1.5
+# A kept lie costs a model somewhat more than a lost clean row, but lost rows cost their owner too.
+_LEAST_CLEAN = 0.4
+# Estimates of crowding are noisy, so a label may exceed its due count by this factor.
+SLACK = 1.5
 
 
 class Forecasts(NamedTuple):
@@ -31,46 +32,43 @@ class Readings:
     def __init__(
         self, pool: Pool, labels: np.ndarray, crowding: Crowding, rng: np.random.Generator
     ) -> None:
-        ratio, vote, crowded, _ = crowding
         draws, numeric = pool.draws * pool.is_input, labels.dtype.kind == "f"
-        own = ratio if numeric else ratio * vote[np.arange(len(labels)), labels]
-        due = _SLACK / np.maximum(own, _SLACK)
-        self.space = space = Space(pool, labels, draws * due, rng)
-        # Where every row has copies, there is no outside, and all must serve.
-        calm = ~crowded if (draws * ~crowded).sum() >= 10 else pool.is_input
-        self._concepts = [Concept(space, labels, draws * calm)]
+        density = crowding.ratio[:, None] * crowding.vote
+        own = crowding.ratio if numeric else density[np.arange(len(labels)), labels]
+        due = SLACK / np.maximum(own, SLACK)
+        space = Space(pool, labels, draws * due, rng)
+        # Thinning stops a flood from outweighing the rest of the table.
         thinned = rng.random(len(due)) < due
-        for stance in (-1, 1):
-            if numeric:
-                first = self._concepts[0] if stance < 0 else Concept(space, labels, draws * due)
-                believed = first.known.fits(labels)
-            else:
-                believed = _believed(space, labels, crowding, stance)
-            taught = ~crowded | believed & thinned
-            self._concepts.append(
-                Concept(space, labels, draws * (taught if (draws * taught).any() else 1))
-            )
+
+        def learn(rows: np.ndarray) -> Concept:
+            weight = draws * (~crowding.crowded | rows & thinned)
+            # Where every row has copies there is no outside, and all must serve.
+            enough = np.count_nonzero(weight) >= LEAST_GROUP
+            return Concept(space, labels, weight if enough else draws * due)
+
+        outside = learn(np.zeros(len(labels), dtype=bool))
+        if numeric:
+            believed = [each.known.fits(labels) for each in (outside, learn(thinned))]
+        else:
+            common = crowding.vote.argmax(axis=1) == labels
+            starts = {-1: ~common & (own < SLACK), 1: common}
+            believed = [
+                _likeliest(learn(rows).known, density, stance) == labels
+                for stance, rows in starts.items()
+            ]
+        self._concepts = [outside, *map(learn, believed)]
 
     def forecasts(self, pool: Pool) -> Forecasts:
         return Forecasts(*(concept.forecast(pool) for concept in self._concepts))
 
 
-def _believed(space: Space, labels: np.ndarray, crowding: Crowding, stance: int) -> np.ndarray:
-    """The rows whose label is the likeliest, if a flood is taken for false (-1) or true (1).
-
-    Both stances start from the same rows, the reference's, so that neither has more to learn from.
-    """
-    pool, density = space.pool, crowding.ratio[:, None] * crowding.vote
-    second, first = np.argsort(density, axis=1)[:, -2:].T
-    # An outnumbered label can be the true one only if at least half its due rows are there.
-    possible = density[np.arange(len(labels)), second] > 0.5
-    assumed = np.where(possible & (stance < 0), second, first)
-    taught = pool.is_input != crowding.crowded
-    taught = taught if taught.any() else pool.is_input
-    concept = Concept(space, np.where(crowding.crowded, assumed, labels), pool.draws * taught).known
+def _likeliest(concept: Forecast, density: np.ndarray, stance: int) -> np.ndarray:
+    """Each row's likeliest class, if a surplus speaks against a label (-1) or for it (1)."""
     assert isinstance(concept, Chances)
     support = np.minimum(density, 1) * np.maximum(density, 1) ** stance
-    return ((concept.shares + 0.03) * support).argmax(axis=1) == labels
+    # The true label should be there in its due number, but a great flood can hide so few rows.
+    least = 1 / np.maximum(density.max(axis=1, keepdims=True), 1)
+    return (concept.tempered * np.maximum(support, least)).argmax(axis=1)
 
 
 def unclean(
@@ -79,14 +77,11 @@ def unclean(
     """The rows that are unlikely to be clean, by Bayes' rule, if the concept is right.
 
     That chance is the label's under the concept, over the input rows with that label for each
-    clean row. `flood` stands in for the vote where the labels are numbers.
+    clean row. Where the labels are numbers, `flood` says how common each is among those rows.
     """
-    if isinstance(flood, Estimates):
-        # Values are in units of their spread, so false ones that follow nothing have about 1/4.
-        share = (flood.likelihood(labels) + 1 / 4) / 2
-        share = np.where(
-            concept.fits(labels), np.minimum(share, concept.likelihood(labels) * 2), np.inf
-        )
-    else:
+    if not isinstance(flood, Estimates):
         share = crowding.vote[np.arange(len(labels)), labels]
-    return concept.likelihood(labels) < _LEAST_CLEAN * crowding.ratio * share
+        return concept.likelihood(labels) < _LEAST_CLEAN * crowding.ratio * share
+    unlikely = concept.likelihood(labels) < _LEAST_CLEAN * crowding.ratio * flood.likelihood(labels)
+    # False values that follow no pattern fit neither reading.
+    return (unlikely | ~concept.fits(labels)) & (crowding.ratio > 1)

@@ -5,12 +5,14 @@ pattern is a few regions, each with its own table of confusions between classes.
 only if the input's labels contradict the concept there more often than trusted labels do.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 from sklearn.linear_model import LogisticRegression
+from sklearn.neighbors import NearestNeighbors
 from sklearn.tree import DecisionTreeRegressor
 
 from polysieve.defence.chance import STANDARD_ERRORS
@@ -19,7 +21,7 @@ from polysieve.defence.models import Space
 from polysieve.defence.pool import Pool
 
 # Fewer trusted labels teach no concept.
-LEAST_TRUSTED = 20
+LEAST_TRUSTED = 50
 _TURNS = 3
 # Few and large, so that the regions cannot trace the concept's own mistakes.
 _REGIONS, _LEAST_REGION = 5, 0.03
@@ -37,22 +39,47 @@ def mend_labels(
     """`pool` holds input rows and trusted ones, with their `labels`. The answer is about `rows`."""
     trusted = ~pool.is_input
     space = Space(pool, labels, pool.draws, rng)
+    covered = _coverage(space)
+    judged = trusted | covered(pool.Z)
     taught, weight = labels, pool.draws * trusted
     for turn in range(_TURNS):
-        concept = Concept(space, taught, weight)
-        pattern = _Pattern(pool, labels, concept)
+        pattern = _Pattern(pool, labels, Concept(space, taught, weight), pool.draws * judged)
         if not pattern.found and turn > 0:
             return None
         posterior = pattern.posterior(pool, labels)
-        taught = np.where(trusted, labels, posterior.argmax(axis=1))
-        weight = pool.draws * np.where(trusted, 1, posterior.max(axis=1) ** 2)
-    return Mended(pattern.posterior(rows, rows.classes).argmax(axis=1), *pattern.rates)
+        taught = np.where(judged & ~trusted, posterior.argmax(axis=1), labels)
+        weight = pool.draws * np.where(judged & ~trusted, posterior.max(axis=1) ** 2, 1)
+    # The mended labels must teach the trusted ones better than the given labels do.
+    before, after = (
+        np.log(Concept(space, each, pool.draws).known.likelihood(labels)[trusted])
+        for each in (labels, taught)
+    )
+    if (after - before).sum() <= STANDARD_ERRORS / 2 * np.linalg.norm(after - before):
+        return None
+    mended = pattern.posterior(rows, rows.classes).argmax(axis=1)
+    changed = np.flatnonzero(mended != rows.classes)
+    unsure = changed[~covered(rows.Z[changed])] if len(changed) else changed
+    mended[unsure] = rows.classes[unsure]
+    return Mended(mended, *pattern.rates)
+
+
+def _coverage(space: Space) -> Callable[[np.ndarray], np.ndarray]:
+    """Which rows lie as near to a trusted row as trusted rows do to each other.
+
+    Labels that were asked for come from one region, and say nothing about the rest.
+    """
+    places = np.unique(space.place(space.pool.Z[~space.pool.is_input]), axis=0)
+    if len(places) < 2:
+        return lambda Z: (space.place(Z) == places).all(axis=1)
+    search = NearestNeighbors(n_neighbors=1).fit(places[:: 1 + len(places) // 500])
+    reach = np.quantile(search.kneighbors()[0], 0.99)
+    return lambda Z: search.kneighbors(space.place(Z))[0][:, 0] <= reach
 
 
 class _Pattern:
     """Where, and into what, true labels were changed."""
 
-    def __init__(self, pool: Pool, labels: np.ndarray, concept: Concept) -> None:
+    def __init__(self, pool: Pool, labels: np.ndarray, concept: Concept, draws: np.ndarray) -> None:
         self._concept, own, width = concept, pool.is_input, pool.reference_class
         logs = self._logs(pool)
         self._calibration = _calibrate(logs[~own], labels[~own])
@@ -60,7 +87,7 @@ class _Pattern:
         best, wrong = chances.argmax(axis=1), chances.argmax(axis=1) != labels
         # A contradiction says little where the concept is unsure.
         margin = np.diff(np.sort(chances, axis=1)[:, -2:], axis=1)[:, 0]
-        weight = (pool.draws * margin + 1e-6)[own]
+        weight = (draws * margin + 1e-6)[own]
         self._slope = np.zeros(2 * pool.Z.shape[1])
         if 0 < wrong[own].mean() < 1:
             smooth = LogisticRegression(C=0.1, max_iter=200)
@@ -71,7 +98,7 @@ class _Pattern:
         region, nodes = self._tree.apply(self._columns(pool)), self._tree.tree_.node_count
 
         def excess(part: np.ndarray, count: int) -> np.ndarray:
-            return _excess(part, count, wrong, pool.draws * margin, own)
+            return _excess(part, count, wrong, draws * margin, own)
 
         by_region = excess(region, nodes)
         overall = [by_region.max(), excess(best, width).max(), excess(0 * best, 1)[0]]

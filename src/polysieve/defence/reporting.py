@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from polysieve.defence.findings import Finding, Tables
+from polysieve.defence.grouping import describes
 from polysieve.defence.result import Decision, Group, Verdict
 from polysieve.defence.rules import describe, fit_rule
 
@@ -37,6 +38,7 @@ def number_groups(
         arguments = tables.input, rows, tables.reference, tables.encoder.columns_
         if not (rule or words):
             rule = fit_rule(*arguments, tables.encoder.ignored_)
+            rule = rule if rule and describes(rule, rows, tables) else None
         words = words or (rule.text if rule else describe(*arguments, tables.encoder.ignored_))
         asked = number in keep_groups or number in drop_groups
         dropped = (rows if number in drop_groups else rows[:0]) if asked else finding.dropped

@@ -4,26 +4,30 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import logit
 
 from polysieve.defence.chance import STANDARD_ERRORS
 from polysieve.defence.concepts import Forecast
 from polysieve.defence.crowding import Crowding, Survey
 from polysieve.defence.pool import Pool
-from polysieve.defence.readings import Forecasts
+from polysieve.defence.readings import SLACK, Forecasts
 
 # Enough pieces to part poison from a harmless shift around it, each with enough labels to judge.
 _MOST_PIECES, _PIECE_ROWS = 8, 40
 # Models err more away from what they have seen; in harmless shifts, seldom by this much.
 _LIES = 0.25
-# Each kind of evidence in log odds: see "Weigh" in the manual.
+# These turn each kind of evidence into log odds, so that the two weigh about the same.
 _OUTSIDE_WEIGHT, _FRINGE_WEIGHT = 4, 1 / 15
+# Without evidence the rows stay: that never does worse than no filter.
+_PRIOR = -0.5
+# A flood over this share of the reference is wide: its counts are exact, and a mistake is costly.
+_WIDE = 0.1
 # The rows alone never make a reading surer than this, so that two or three labels can undo it.
 _MOST_SURE = 3.0
 # A trusted label is taken to side with the better reading this often.
 _RELIABILITY = 0.8
-# Log odds from which a decision is settled, and from which no label is worth asking for.
-SETTLED, CERTAIN = 1.5, 7.0
+# Log odds from which a decision is settled: about four to one.
+_SETTLED = 1.5
 
 
 class Pieces:
@@ -78,6 +82,7 @@ class Judgement:
     mirrored: np.ndarray  # the counts fit a false flood and a decoy alike
     labels_for: np.ndarray  # trusted labels that side with false floods
     labels_against: np.ndarray
+    usual_error: float  # one number: how often calm labels contradict the other calm rows
 
     @property
     def false_floods(self) -> np.ndarray:
@@ -89,9 +94,9 @@ class Judgement:
 
     @property
     def settled(self) -> np.ndarray:
-        answered = self.labels_for + self.labels_against > 0
-        kept_unasked = ~self.false_floods & ~answered
-        return ~self.mirrored | (np.abs(self.odds) >= SETTLED) & ~kept_unasked
+        """Keeping a mirrored flood takes trusted labels, as a wrong choice would leave poison."""
+        kept_unasked = ~self.false_floods & (self.labels_against.sum() == 0)
+        return ~self.mirrored | (np.abs(self.odds) >= _SETTLED) & ~kept_unasked
 
 
 def judge(
@@ -99,61 +104,75 @@ def judge(
 ) -> Judgement:
     """`clean_odds` is the sample's clean rows for each of its reference rows."""
     pool, crowded = sample.pool, sample.crowding.crowded
-    outside, false, true = sample.forecasts
-    lying = _contradicted(sample, true, count) & _contradicted(sample, outside, count)
-    suspect = lying | _contradicted(sample, false, count)
+    outside, false, true = (_contradiction(sample, each, count) for each in sample.forecasts)
+    lying = np.minimum(outside, true) > 1
+    # Once one piece is suspect, half as much evidence will do for its neighbours.
+    suspect = lying | (false > (0.5 if false.max() > 1 else 1))
 
     def by_piece(values: np.ndarray) -> np.ndarray:
         return suspect * np.bincount(sample.piece, values * pool.draws, count)
 
-    contested, sides = sample.contested & crowded, sample.sides() * pool.is_input
-    references = by_piece(contested & ~pool.is_input)
-    stake = references / pool.draws[~pool.is_input].sum()
-    # A false flood leaves the clean rows where they were, in just the number that is due.
-    outnumbered = by_piece(crowded & (sides > 0)).sum()
-    surplus = (outnumbered + 10) / (clean_odds * references.sum() + 10)
-    misfit = max(np.log(surplus / 1.5), 0)
+    def by_table(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return by_piece(rows & pool.is_input), by_piece(rows & ~pool.is_input)
 
-    leaning = outside.likelihood(false.best) - outside.likelihood(true.best)
-    leaning /= np.maximum(outside.likelihood(false.best) + outside.likelihood(true.best), 1)
-    weight = (
-        contested * np.minimum(1, 3 / sample.crowding.ratio) * pool.is_input
-        + contested * ~pool.is_input
-    )
-    outside_view = by_piece(leaning * weight).sum() / (by_piece(weight).sum() + 1e-9)
-    fringe = _fringe_evidence(sample, suspect[sample.piece], clean_odds)
-    odds = _OUTSIDE_WEIGHT * outside_view * ("outside" not in without)
-    odds += _FRINGE_WEIGHT * fringe * ("fringe" not in without)
-    odds -= 0.5 + 30 * stake.sum() * misfit
-    odds = np.full(count, np.clip(odds, -_MOST_SURE, _MOST_SURE))
+    stake = by_table(sample.contested & crowded)[1] / pool.draws[~pool.is_input].sum()
+    outnumbered = by_table(crowded & (sample.sides() > 0))[0].sum()
+    due = clean_odds * by_table(sample.contested & crowded)[1].sum()
+    # A false flood leaves the clean rows where they were, in just the number that is due.
+    fit = 1 - (np.log((outnumbered + 10) / (due + 10)) / np.log(SLACK)) ** 2
+    evidence = {
+        "outside": _OUTSIDE_WEIGHT * _outside_evidence(sample, suspect[sample.piece]),
+        "fringe": _FRINGE_WEIGHT * _fringe_evidence(sample, suspect[sample.piece], clean_odds),
+        "counts": max(fit, -2) * min(stake.sum() / _WIDE, 1),
+    }
+    # Where even the calmest rows are crowded, the tables lie apart and the readings mean little.
+    calm = pool.is_input & (~crowded | crowded[pool.is_input].all())
+    prior = _PRIOR - np.log(max(np.median((sample.crowding.ratio / pool.copies)[calm]), 1))
+    total = prior + sum(value for name, value in evidence.items() if name not in without)
+    odds = np.full(count, np.clip(total, -_MOST_SURE, _MOST_SURE))
 
     votes = np.zeros((2, count))
     if trusted:
         answers = trusted.sides() * suspect[trusted.piece]
-        votes = np.array([np.bincount(trusted.piece, answers == s, count) for s in (1, -1)])
-        own = (votes[0] - votes[1]) * np.log(_RELIABILITY / (1 - _RELIABILITY))
+        votes = np.array([np.bincount(trusted.piece, answers == side, count) for side in (1, -1)])
+        own = (votes[0] - votes[1]) * logit(_RELIABILITY)
         # One attack usually spans several pieces, so each learns from the others, up to a point.
         odds = own + np.clip(odds + own.sum() - own, -2 * _MOST_SURE, 2 * _MOST_SURE)
-    mirrored = suspect & (stake.sum() > 0.02) & (abs(np.log(surplus)) < np.log(1.7))
-    return Judgement(suspect, lying, odds, stake, mirrored, *votes)
+    mirrored = suspect & (stake.sum() > _WIDE / 2) & (fit > 0)
+    usual_error = 1 - sample.forecasts.outside.fits(sample.labels)[calm].mean()
+    return Judgement(suspect, lying, odds, stake, mirrored, votes[0], votes[1], usual_error)
 
 
-def _contradicted(sample: Scored, concept: Forecast, count: int) -> np.ndarray:
-    """The pieces in which far fewer labels fit the concept than its record on calm rows promises."""
+def _contradiction(sample: Scored, concept: Forecast, count: int) -> np.ndarray:
+    """For each piece, how far its labels fall short of the concept's record on calm rows.
+
+    From 1 on, the shortfall is both large and beyond chance.
+    """
     pool, crowded = sample.pool, sample.crowding.crowded
     fits, chance = concept.agreement(sample.labels)
-    # A concept that was shown hardly any row of a class cannot contradict that class.
     draws = pool.draws * pool.is_input
     calm = draws * ~crowded
     if sample.labels.dtype.kind != "f" and calm.any():
+        # A concept that was shown hardly any row of a class cannot contradict that class.
         draws = draws * (np.bincount(sample.labels, calm)[sample.labels] >= 3)
     record = min((calm @ fits + 5) / (calm @ chance + 5), 1)
     rows, observed, expected = (
         np.bincount(sample.piece, draws * crowded * values, count)
         for values in (1, fits, record * chance)
     )
-    error = np.sqrt(rows) / 2
-    return expected - observed > np.maximum(_LIES * expected, STANDARD_ERRORS * error)
+    error = np.sqrt(rows + 1) / 2
+    return (expected - observed) / np.maximum(_LIES * expected, STANDARD_ERRORS * error)
+
+
+def _outside_evidence(sample: Scored, rows: np.ndarray) -> float:
+    """From -1 to 1, how much the concept of the calm rows prefers the reading of false floods."""
+    outside, false, true = sample.forecasts
+    chances = outside.likelihood(false.best), outside.likelihood(true.best)
+    leaning = (chances[0] - chances[1]) / np.maximum(chances[0] + chances[1], 1)
+    # A flood counts for the room that it takes, and not for its height.
+    weight = rows * sample.contested * sample.pool.draws
+    weight = weight / np.where(sample.pool.is_input, np.maximum(sample.crowding.ratio / 3, 1), 1)
+    return float(leaning @ weight / (weight.sum() + 1e-9))
 
 
 def _fringe_evidence(sample: Scored, rows: np.ndarray, clean_odds: float) -> float:
@@ -183,23 +202,3 @@ def _fringe_evidence(sample: Scored, rows: np.ndarray, clean_odds: float) -> flo
 
     # Rows of one region err together, so a long table is no surer than one of a few thousand rows.
     return (likelihood(0.75) - likelihood(0.25)) * min(1, 4000 / pool.inputs)
-
-
-def questions(sample: Scored, judgement: Judgement, unknown: np.ndarray) -> np.ndarray:
-    """Positions in the sample of the `unknown` rows whose labels would settle most, best first."""
-    _, false, true = sample.forecasts
-    open_ = judgement.suspect & (np.abs(judgement.odds) < CERTAIN)
-    rows = np.flatnonzero(unknown & sample.contested & open_[sample.piece])
-    # Best are the rows on which both readings are sure, and which lie well inside the flood.
-    sure = [
-        one.likelihood(one.best) / one.likelihood(other.best)
-        for one, other in ((false, true), (true, false))
-    ]
-    merit = np.log(np.minimum(*sure)) + np.log(np.clip(sample.crowding.ratio, 1, 3))
-    rows = rows[np.argsort(-merit[rows], kind="stable")]
-    rows = rows[np.sort(np.unique(sample.pool.cell[rows], return_index=True)[1])]
-    # The pieces take turns, in proportion to what a wrong decision on each may cost.
-    piece = sample.piece[rows]
-    risk = (judgement.stake + 1e-4) * expit(-np.abs(judgement.odds) / 2)
-    turn = np.cumsum(piece[:, None] == np.arange(len(risk)), axis=0)[np.arange(len(rows)), piece]
-    return rows[np.argsort((turn - 0.5) / risk[piece], kind="stable")]

@@ -10,12 +10,13 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from polysieve.defence.certification import affordable_degree, certify
-from polysieve.defence.defence import LEAST_ROWS, SELECTIVITY, Defence, Settings
+from polysieve.defence.crowds import SELECTIVITY, Settings
+from polysieve.defence.defence import LEAST_ROWS, Defence
 from polysieve.defence.differences import find_differences
 from polysieve.defence.findings import Tables
 from polysieve.defence.preparing import Coded, comparable_pool, infinite_rows
 from polysieve.defence.reporting import by_row, number_groups, verdict
-from polysieve.defence.result import FilterResult, MeasuredError
+from polysieve.defence.result import FilterResult
 from polysieve.encoding.alignment import match_reference
 from polysieve.encoding.encoder import TableEncoder
 from polysieve.encoding.table import Table, as_table, column_names, take_rows
@@ -102,7 +103,7 @@ class PolynomialFilter(SamplerMixin, BaseEstimator):
             self._fit_encoder(reference)
         self.encoder_ = encoder = self._encoder.focused(reference, table)
         typed = encoder.typed(table), encoder.typed(reference)
-        Z, Z_ref = encoder.transform(table), encoder.transform(reference)
+        Z, Z_ref = encoder.transform(typed[0]), encoder.transform(typed[1])
 
         rng = np.random.default_rng(self.random_state)
         self.pool_ = pool = comparable_pool(
@@ -115,7 +116,7 @@ class PolynomialFilter(SamplerMixin, BaseEstimator):
         )
         selectivity = SELECTIVITY if self.selectivity == "auto" else float(self.selectivity)
         settings = Settings(selectivity, (given or 0) / rows, self.without)
-        defence = Defence(tables, pool, coded.labels, coded.trusted, settings, rng)
+        defence = Defence(tables, pool, coded, settings, int(rng.integers(2**63)))
         defence.run(infinite_rows(encoder, typed[0], Z))
 
         groups = number_groups(defence.findings, tables, keep_groups, drop_groups)
@@ -130,7 +131,6 @@ class PolynomialFilter(SamplerMixin, BaseEstimator):
         # A given Q can promise more poison than was found.
         hidden = given and clean_rows > 1.5 * given
         doubt = 1 - (1 - np.nan_to_num(defence.label_doubt)) / np.maximum(defence.ratio, 1)
-        measured = defence.measure(keep)
         return FilterResult(
             weight=keep.astype(float),
             suspicion=0.5 * ~keep + 0.499 * doubt,
@@ -151,8 +151,7 @@ class PolynomialFilter(SamplerMixin, BaseEstimator):
             review=defence.review,
             wrong_label_share=defence.wrong_share,
             trusted_labels=len(coded.trusted),
-            measured=measured
-            and MeasuredError(measured[0], *(coded.unit * error for error in measured[1:])),
+            measured=defence.measure(keep),
             unchecked=defence.unchecked,
         )
 
