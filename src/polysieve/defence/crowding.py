@@ -151,7 +151,7 @@ def _blend(detectors: np.ndarray, is_input: np.ndarray, weight: np.ndarray) -> n
 def _tail_test(
     score: np.ndarray, pool: Pool, weight: np.ndarray, selectivity: float, least_share: float
 ) -> tuple[float, float]:
-    """The score above which rows are crowded, by line 8's rule, and clean rows per reference row."""
+    """The score above which line 8 finds crowding, and the clean rows per reference row."""
     own, reference = score[pool.is_input], score[~pool.is_input]
     draws, reference_draws = weight[pool.is_input], weight[~pool.is_input]
     low, high = np.quantile(reference, _FLOOR)

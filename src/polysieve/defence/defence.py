@@ -58,8 +58,9 @@ class Defence:
             beyond = overshoot(self._pool, infinite)
             self._add(absurd_rows(self._pool, beyond))
             self._add(floods(self._pool))
-            if self._labels is not None and "screens" not in self._settings.without:
-                self._add(screen(self._tables, self._stream(0)))
+            screening = self._labels is not None and "screens" not in self._settings.without
+            screened = screen(self._tables, self._stream(0)) if screening else []
+            self._add(finding for finding in screened if finding.settled)
             self._pool = _overlapping(self._pool)
             if len(rows := np.flatnonzero(self.keep)) >= LEAST_ROWS:
                 searched = self._tables, self._pool, rows, self._labels, self._trusted
@@ -67,6 +68,8 @@ class Defence:
                 self._add(crowds.findings)
                 self.clean_rows, self.ratio = len(rows) * crowds.clean_share, crowds.ratio
                 self._questions = crowds.questions
+            # What the screens could not decide may have been weighed with a crowd since.
+            self._add(f for f in screened if not f.settled and self._grouped[f.rows].mean() < 0.5)
             if self._labels is not None and self.keep.any():
                 self._check_labels(self._labels, beyond)
 
@@ -123,6 +126,9 @@ class Defence:
         if not (mended := mend_labels(pool.take(sample), labels[sample], pool.take(rows), rng)):
             return
         false = rows[mended.labels != labels[rows]]
+        # Labels that would leave one class standing were not mended but misread.
+        if len(np.unique(labels[np.setdiff1d(rows, false)])) < 2:
+            return
         labels[rows] = mended.labels
         self.suggested = dict(zip(false.tolist(), labels[false].tolist(), strict=True))
         # A row that an earlier group kept now goes, and stays in that group.

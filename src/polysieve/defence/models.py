@@ -77,7 +77,7 @@ class Space:
         return features.T
 
     def _kernel(self, places: np.ndarray) -> np.ndarray:
-        """1 / (1 + squared distance). scikit-learn's distances would go through double precision."""
+        """1 / (1 + squared distance). scikit-learn's distances would need double precision."""
         squares = (-2 * self._bumps) @ places.T
         squares += 1 + np.square(self._bumps).sum(axis=1, keepdims=True)
         squares += np.einsum("ij,ij->i", places, places)

@@ -26,10 +26,9 @@ def number_groups(
 ) -> list[Group]:
     for number in (*keep_groups, *drop_groups):
         if number not in range(1, len(findings) + 1):
-            found = {0: "no groups", 1: "only group 1"}.get(len(findings))
-            raise ValueError(
-                f"There is no group {number!r}: this run has {found or f'groups 1 to {len(findings)}'}."
-            )
+            found = f"groups 1 to {len(findings)}"
+            found = {0: "no groups", 1: "only group 1"}.get(len(findings), found)
+            raise ValueError(f"There is no group {number!r}: this run has {found}.")
         if number in keep_groups and number in drop_groups:
             raise ValueError(f"Group {number} cannot be both kept and dropped.")
     groups = []
