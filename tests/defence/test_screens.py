@@ -248,3 +248,24 @@ def test_a_new_cluster_that_no_model_could_label_stays(rng):
         return centres[cluster] + noise, cluster % 2
 
     assert not dropped(*draw(7), draw(6)[0]).any()
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize("columns", [3, 40, 200])
+@pytest.mark.parametrize("rows", [20, 300])
+def test_odd_cells_and_random_labels_cost_no_rows(rows, columns, rng):
+    def table(rows):
+        X = rng.poisson(0.1, (rows, columns)) * rng.choice([-1, 1, 1e300, np.nan], (rows, columns))
+        X[np.isnan(X) & (rng.random(X.shape) < 0.9)] = 0
+        X[:, 0], X[:, 1], X[:10, 2] = 7, rng.normal(size=rows), np.inf
+        return X
+
+    assert not dropped(table(rows), np.arange(rows) % 2, table(60)).any()
+
+
+def test_a_trigger_among_a_hundred_labels_is_dropped(rng):
+    centres, labels = 2 * rng.normal(size=(100, 10)), rng.integers(100, size=2 * ROWS)
+    X, X_ref = np.split(centres[labels] + rng.normal(size=(2 * ROWS, 10)), 2)
+    victims = np.arange(ROWS) < 40
+    X[victims, 0] = 0.25
+    assert np.array_equal(dropped(X, np.where(victims, 99, labels[:ROWS]), X_ref), victims)

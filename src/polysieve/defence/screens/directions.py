@@ -102,8 +102,9 @@ class _Case:
         ordinary = real and self.variety(members) > _VARIED
         comparable = evidence.presence(opinion, label, scene.is_input) * references + 1
         unexplained = evidence.excess(draws, inputs, seen, comparable) > SURE
+        presumed = attacked and draws >= 2 * LEAST_ROWS
         # A new topic can fall halfway between the labels, and cost a linear model a little.
-        least_shortfall, least_harm = (FALSE, 1) if attacked else (ALL_FALSE, SURE)
+        least_shortfall, least_harm = (FALSE, 1) if presumed else (ALL_FALSE, SURE)
         settled = True
         if ordinary and (shortfall > ALL_FALSE or (shortfall > FALSE and self.has_topics(members))):
             why = "They are ordinary rows of other labels, all moved one way."

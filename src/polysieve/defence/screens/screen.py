@@ -24,10 +24,10 @@ def screen(tables: Tables, rng: np.random.Generator) -> list[Finding]:
     triggers = find_triggers(scene, first, taken, rng)
     directions = find_directions(scene, first, taken, rng)
     if triggers and directions:
-        # The triggers were judged by a model that had learnt the directions' poison.
-        taken[np.concatenate([finding.rows for finding in triggers])] = False
+        # The triggers were judged by a model that had learnt the directions' poison: start again.
+        taken[:] = False
+        directions = find_directions(scene, first, taken, rng)
         triggers = find_triggers(scene, scene.first_opinion(scene.free(taken)), taken, rng)
-        directions += find_directions(scene, first, taken, rng)
     return triggers + directions
 
 
