@@ -96,7 +96,7 @@ def _counts(rows: int, classes: int, rng: np.random.Generator) -> _Source:
     labels = rng.integers(classes, size=rows)
     own = labels * _TOPICS_PER_CLASS + rng.integers(_TOPICS_PER_CLASS, size=rows)
     owner = np.repeat(np.arange(rows), 3 + rng.lognormal(3, 0.5, rows).astype(int))
-    choices = own[owner], rng.integers(len(topics) - 1, size=rows)[owner], len(topics) - 1
+    choices: Any = own[owner], rng.integers(len(topics) - 1, size=rows)[owner], len(topics) - 1
     topic = np.choose(rng.choice(3, len(owner), p=[0.3, 0.15, 0.55]), choices)
     counts = np.zeros((rows, _WORDS), dtype=np.float32)
     for k, chances in enumerate(topics):

@@ -1,6 +1,6 @@
 """Marks: the values, gaps, categories and words that several input rows share."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, Self
 
@@ -124,9 +124,11 @@ class _Reader:
         if sparse.issparse(own):
             both = sparse.vstack([own, trusted], "csc")
             yield from self.stored(names, both)
-            for j in np.flatnonzero(np.diff(both.indptr) >= _OFTEN_STORED * both.shape[0]):
+            for j in np.flatnonzero(np.diff(both.indptr) >= _OFTEN_STORED * both.shape[0]).tolist():
                 cells = both[:, [j]].toarray().ravel()
-                yield self.numbers(names[j], *np.split(cells, [self.inputs]), zeros=False)
+                yield self.numbers(
+                    names[j], cells[: self.inputs], cells[self.inputs :], zeros=False
+                )
         else:
             for j, name in enumerate(names):
                 yield self.numbers(name, own[:, j], trusted[:, j])
@@ -177,7 +179,7 @@ class _Reader:
 
     def exceptions(self, name: str, own: np.ndarray, other: np.ndarray) -> Iterator[_Found]:
         """Gaps, and departures from a value that most of the reference has, such as zero."""
-        tests = [(Mark(name, "gap"), np.isnan)]
+        tests: list[tuple[Mark, Callable]] = [(Mark(name, "gap"), np.isnan)]
         glance = np.sort(other[:: len(other) // 100 + 1])
         usual = glance[len(glance) // 2]
         if 2 * np.count_nonzero(glance == usual) > len(glance):
@@ -235,4 +237,4 @@ def _factorize(cells: pd.Series) -> tuple[np.ndarray, Any]:
 def _is_prose(values: pd.Index) -> bool:
     """Whether there are many values, and most are several words rather than a code or a time."""
     glance = values[:: len(values) // 100 + 1].astype(str)
-    return len(values) > 50 and np.mean([len(text.split()) > 2 for text in glance]) > 0.25
+    return len(values) > 50 and 4 * sum(len(text.split()) > 2 for text in glance) > len(glance)

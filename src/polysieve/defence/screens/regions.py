@@ -87,7 +87,7 @@ class Search:
         if not len(ends):
             return ranked[-1], 0
         expected = np.cumsum(self.chances[label][rows] * free) / total
-        inputs, trusted = np.count_nonzero(self.is_input), np.cumsum(~free)
+        inputs, trusted = int(self.is_input.sum()), np.cumsum(~free)
         score = surplus(held[ends] / total[ends], expected[ends], total[ends])
         references = len(values) - inputs
         # Where the reference accounts for the rows, a surprise is the model's own fault.

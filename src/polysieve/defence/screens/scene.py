@@ -43,7 +43,9 @@ class Scene:
         pair = Columns.pair([tables.input, tables.reference], encoder.columns_, encoder.ignored_)
         rows, trusted = (sample_rows(part.numbers.shape[0], _SAMPLE_ROWS) for part in pair)
         if len(rows) < inputs:
-            rows = np.union1d(rows, _rare_holders(Marks.of(*pair, only_lacking=True), tables.codes))
+            rows = np.union1d(
+                rows, _rare_holders(Marks.of(pair[0], pair[1], only_lacking=True), tables.codes)
+            )
         own, other = pair[0].take(rows), pair[1].take(trusted)
         labels = np.append(tables.codes[rows], tables.trusted[trusted])
         cell = pd.factorize(tables.cell[np.append(rows, inputs + trusted)])[0]

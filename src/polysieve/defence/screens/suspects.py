@@ -37,7 +37,7 @@ def find_suspects(scene: Scene, first: Opinion) -> list[Suspect]:
     odd = (counts.max(axis=1) >= PURE * total) | (misfits.sum(axis=1) > FALSE * total)
     trials = np.log(max(scene.lacking.sum(), 1))
     single = scene.lacking & odd & (score > SURE / 2 + trials)
-    found = {
+    found: dict[tuple[int, ...], Suspect] = {
         (j,): Suspect((j,), scene.marks.holders(j), trials, score[j] - trials)
         for j in np.flatnonzero(single).tolist()
     }
