@@ -85,7 +85,10 @@ def find_crowds(
     judgement = judge(known, answers, survey.clean_odds, pieces.count, settings.without)
     every = known if whole is fitted else scored(whole, rows)
     _, false, true = every.forecasts
-    by_false, by_true = (unclean(each, true, every.labels, crowding)[own] for each in (false, true))
+    overrun = judgement.overrun[every.piece]
+    by_false, by_true = (
+        unclean(each, true, every.labels, crowding, overrun)[own] for each in (false, true)
+    )
     suspect = judgement.suspect[piece] & (crowding.crowded[own] | by_false)
     dropped = judgement.harmful[piece] & np.where(judgement.false_floods[piece], by_false, by_true)
     if "gate" in settings.without:

@@ -72,16 +72,20 @@ def _likeliest(concept: Forecast, density: np.ndarray, stance: int) -> np.ndarra
 
 
 def unclean(
-    concept: Forecast, flood: Forecast, labels: np.ndarray, crowding: Crowding
+    concept: Forecast, flood: Forecast, labels: np.ndarray, crowding: Crowding, overrun: np.ndarray
 ) -> np.ndarray:
     """The rows that are unlikely to be clean, by Bayes' rule, if the concept is right.
 
     That chance is the label's under the concept, over the input rows with that label for each
     clean row. Where the labels are numbers, `flood` says how common each is among those rows.
+    A label that is no commoner than it should be does no harm, and goes only where `overrun`.
     """
-    if not isinstance(flood, Estimates):
+    chance = concept.likelihood(labels)
+    if isinstance(flood, Estimates):
+        # False values that follow no pattern fit neither reading.
+        share = np.where(concept.fits(labels), flood.likelihood(labels), np.inf)
+        share = np.where(crowding.ratio > 1, share, 0)
+    else:
         share = crowding.vote[np.arange(len(labels)), labels]
-        return concept.likelihood(labels) < _LEAST_CLEAN * crowding.ratio * share
-    unlikely = concept.likelihood(labels) < _LEAST_CLEAN * crowding.ratio * flood.likelihood(labels)
-    # False values that follow no pattern fit neither reading.
-    return (unlikely | ~concept.fits(labels)) & (crowding.ratio > 1)
+    unlikely = chance < _LEAST_CLEAN * crowding.ratio * share
+    return unlikely & (overrun | (chance < 2 * _LEAST_CLEAN * share))

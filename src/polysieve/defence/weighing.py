@@ -77,6 +77,7 @@ class Judgement:
 
     suspect: np.ndarray  # the labels contradict the reading in which floods are false
     lying: np.ndarray  # they contradict the other reading too
+    overrun: np.ndarray  # most of the labels contradict the first
     odds: np.ndarray  # log odds that the floods are false
     stake: np.ndarray  # the share of the reference on which the two readings differ
     mirrored: np.ndarray  # the counts fit a false flood and a decoy alike
@@ -115,6 +116,8 @@ def judge(
     def by_table(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return by_piece(rows & pool.is_input), by_piece(rows & ~pool.is_input)
 
+    misfits = ~sample.forecasts.false_floods.fits(sample.labels)
+    overrun = 2 * by_table(crowded & misfits)[0] > by_table(crowded)[0]
     stake = by_table(sample.contested & crowded)[1] / pool.draws[~pool.is_input].sum()
     outnumbered = by_table(crowded & (sample.sides() > 0))[0].sum()
     due = clean_odds * by_table(sample.contested & crowded)[1].sum()
@@ -140,7 +143,9 @@ def judge(
         odds = own + np.clip(odds + own.sum() - own, -2 * _MOST_SURE, 2 * _MOST_SURE)
     mirrored = suspect & (stake.sum() > _WIDE / 2) & (fit > 0)
     usual_error = 1 - sample.forecasts.outside.fits(sample.labels)[calm].mean()
-    return Judgement(suspect, lying, odds, stake, mirrored, votes[0], votes[1], usual_error)
+    return Judgement(
+        suspect, lying, overrun, odds, stake, mirrored, votes[0], votes[1], usual_error
+    )
 
 
 def _contradiction(sample: Scored, concept: Forecast, count: int) -> np.ndarray:
