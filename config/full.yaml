@@ -19,6 +19,7 @@ scenarios:
       - {adversary: hidden_direction, eta: [0.05, 0.1], parameters: {distance: [5, 7]}}
 
   - name: heavy-sweep
+    resources: {seconds_per_case: 30}
     table: heavy_sweep
     filter: {degree: 4, R: [2, 5, 7, 10, 14, 20, 40, 100, 300]}
     data:
@@ -32,6 +33,7 @@ scenarios:
 
   - &bounded
     name: bounded-gaussian
+    resources: {seconds_per_case: 25}
     table: bounded
     filter: {degree: [2, 3]}
     data:
@@ -53,17 +55,20 @@ scenarios:
       - {marginal: gaussian, concept: [halfspace, ptf], dimension: 8, noise: [random, region], noise_rate: 0.05}
   - <<: *bounded
     name: bounded-cube
+    resources: {seconds_per_case: 10}
     filter: {degree: 2}
     data:
       - {marginal: cube, concept: [intersection, ptf, majority, tribes, monotone_dnf, circuit], dimension: 14}
   - <<: *bounded
     name: bounded-real
+    resources: {seconds_per_case: 10}
     filter: {degree: [1, 2]}
     data:
       - {dataset: [magic, shuttle]}
 
   - &heavy
     name: heavy-gaussian
+    resources: {seconds_per_case: 15}
     table: heavy
     rows: 10000
     filter: {degree: [3, 4]}
@@ -75,6 +80,8 @@ scenarios:
       - {adversary: [far_correct, flood], Q: [2, 5], eta: 0.05}
   - <<: *heavy
     name: heavy-cube
+    seeds: 5
+    resources: {seconds_per_case: 80}
     filter: {degree: [2, 3]}
     data:
       - marginal: cube
@@ -115,6 +122,7 @@ scenarios:
       - {<<: *shifted, marginal: cube, dimension: 12, shift: [subcube, tilted]}
 
   - name: filter-guarantee
+    resources: {seconds_per_case: 30}
     table: filter_guarantee
     filter: {degree: [1, 2, 3, 4, 6], R: [1.5, 2, 4, 8, 16, 64]}
     regression: {degree: 1}
@@ -126,6 +134,7 @@ scenarios:
       - {adversary: shell, Q: 2}
 
   - name: degree-sweep
+    resources: {seconds_per_case: 15}
     table: error_against_degree
     filter: {degree: [1, 2, 3, 4, 5, 6]}
     data:
@@ -164,8 +173,8 @@ scenarios:
         eta: *rates
   - {<<: *peers, name: peers-heavy-2, attacks: [{adversary: *changing, Q: 2}]}
   - {<<: *peers, name: peers-heavy-3, attacks: [{adversary: *changing, Q: 3}]}
-  - {<<: *peers, name: peers-heavy-5, attacks: [{adversary: *changing, Q: 5}]}
-  - {<<: *peers, name: peers-heavy-10, attacks: [{adversary: *changing, Q: 10}]}
+  - {<<: *peers, name: peers-heavy-5, resources: &slow {seconds_per_case: 30}, attacks: [{adversary: *changing, Q: 5}]}
+  - {<<: *peers, name: peers-heavy-10, resources: *slow, attacks: [{adversary: *changing, Q: 10}]}
   - <<: *peers
     name: peers-harmless
     data:
@@ -178,6 +187,7 @@ scenarios:
         assumed_eta: 0.1
   - <<: *peers
     name: peers-adaptive
+    resources: {seconds_per_case: 150}
     seeds: 5
     attacks:
       - {adversary: adaptive, eta: [0.05, 0.2]}
