@@ -120,3 +120,11 @@ def test_a_wide_table_with_a_trigger_verifies_under_its_own_encoding(bench):
     outcome = bench.verify(bench.clean(train.assign(label=train.x0 > 0), reference))
     assert outcome.code == 0
     assert "another encoding" not in outcome.out
+
+
+def test_overrides_and_trusted_labels_verify(bench, train, draw):
+    reference = draw(400, 3)
+    reference.loc[30:, "label"] = None
+    for options in (["--keep-group", "1"], ["--drop-group", "1"], ["--reference-labels"]):
+        outcome = bench.verify(bench.clean(train, reference, *options))
+        assert (outcome.code, outcome.out.count("  ok ")) == (0, 6), outcome.out

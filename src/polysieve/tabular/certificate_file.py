@@ -63,7 +63,7 @@ def write_certificate(
 
 def reference_digest(inputs: Inputs) -> str:
     """Of the feature values alone, so that labels can be added to the reference later."""
-    return frame_digest(inputs.X_ref[inputs.features])
+    return frame_digest(inputs.X_ref, inputs.features)
 
 
 def read_certificate(path: Path) -> StoredCertificate:

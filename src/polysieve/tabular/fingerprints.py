@@ -2,7 +2,7 @@
 
 import hashlib
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +10,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-_BATCH_CELLS = 1 << 22
+_BATCH_CELLS = 1 << 18
+# Wide tables pay for each column of each batch.
+_LEAST_BATCH_ROWS = 512
 
 
 class Fingerprint(NamedTuple):
@@ -20,28 +22,46 @@ class Fingerprint(NamedTuple):
 
 def fingerprint(columns: Sequence[pa.ChunkedArray]) -> Fingerprint:
     """Of the cells alone, so that line ends, separators and compression do not matter."""
-    texts = [pc.fill_null(c, "").cast(pa.binary()) for c in columns if pa.types.is_string(c.type)]
-    numbers = [c for c in columns if not pa.types.is_string(c.type)]
-    digest, rows = hashlib.sha256(), np.empty(len(columns[0]), dtype=np.uint32)
-    step = max(_BATCH_CELLS // len(columns), 1)
-    for start in range(0, len(rows), step):
-        parts = [column.slice(start, step) for column in texts]
-        if numbers:
-            block = [column.slice(start, step).to_numpy() for column in numbers]
+    digest, rows = hashlib.sha256(), [np.empty(0, dtype=np.uint32)]
+    for lines in _lines(columns):
+        digest.update(_joined(lines))
+        rows.append(np.fromiter(map(zlib.crc32, lines.to_pylist()), np.uint32, len(lines)))
+    return Fingerprint(digest.hexdigest(), np.concatenate(rows))
+
+
+def frame_digest(frame: pd.DataFrame, names: Sequence[str]) -> str:
+    """The digest of these columns, which are converted a few rows at a time."""
+    digest, values = hashlib.sha256(), [frame[name].array for name in names]
+    kinds = [pa.float64() if column.dtype.kind == "f" else pa.string() for column in values]
+    for part in _batches(len(frame), len(names)):
+        columns = [
+            pa.chunked_array([pa.array(column[part].to_numpy(), kind, from_pandas=True)])
+            for column, kind in zip(values, kinds, strict=True)
+        ]
+        for lines in _lines(columns):
+            digest.update(_joined(lines))
+    return digest.hexdigest()
+
+
+def _batches(rows: int, columns: int) -> Iterator[slice]:
+    step = max(_BATCH_CELLS // columns, _LEAST_BATCH_ROWS)
+    return (slice(start, start + step) for start in range(0, rows, step))
+
+
+def _lines(columns: Sequence[pa.ChunkedArray]) -> Iterator[pa.Array]:
+    """Each row as bytes, in batches. UTF-8 never holds the bytes that part cells and rows."""
+    for part in _batches(len(columns[0]), len(columns)):
+        cells = [column[part].combine_chunks() for column in columns]
+        parts = [pc.fill_null(c, "").cast(pa.binary()) for c in cells if pa.types.is_string(c.type)]
+        block = [c.to_numpy(zero_copy_only=False) for c in cells if not pa.types.is_string(c.type)]
+        if block:
             matrix = np.array(block, dtype="<f8").T.copy()
             matrix[np.isnan(matrix)] = np.nan  # one bit pattern for every gap
             kind, buffers = pa.binary(matrix[0].nbytes), [None, pa.py_buffer(matrix)]
             parts.append(pa.Array.from_buffers(kind, len(matrix), buffers).cast(pa.binary()))
-        # UTF-8 never holds these two bytes, so no text can pass for a boundary.
-        lines = pc.binary_join_element_wise(*parts, b"\xff").to_pylist()
-        digest.update(b"\xfe".join([*lines, b""]))
-        rows[start : start + step] = list(map(zlib.crc32, lines))
-    return Fingerprint(digest.hexdigest(), rows)
+        yield pc.binary_join_element_wise(*parts, b"\xff")
 
 
-def frame_digest(frame: pd.DataFrame) -> str:
-    columns = []
-    for _, values in frame.items():
-        kind = pa.float64() if values.dtype.kind == "f" else pa.string()
-        columns.append(pa.chunked_array([pa.array(values.to_numpy(), kind, from_pandas=True)]))
-    return fingerprint(columns).digest
+def _joined(lines: pa.Array) -> bytes:
+    whole = pa.ListArray.from_arrays([0, len(lines)], lines)
+    return pc.binary_join(whole, b"\xfe")[0].as_py() + b"\xfe"
