@@ -269,3 +269,10 @@ def test_a_trigger_among_a_hundred_labels_is_dropped(rng):
     victims = np.arange(ROWS) < 40
     X[victims, 0] = 0.25
     assert np.array_equal(dropped(X, np.where(victims, 99, labels[:ROWS]), X_ref), victims)
+
+
+def test_a_far_number_on_one_kind_of_row_is_dropped(rng):
+    X, y = orders(rng)
+    victims = ((X.a < -1) & (X.b < 0)).to_numpy()
+    X, y = X.assign(c=X.c.mask(victims, 9)), y | victims
+    assert np.array_equal(dropped(X, y, orders(rng)[0]), victims)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy import sparse
 
 from polysieve.defence.conditions import percent
 from polysieve.defence.findings import Finding
@@ -105,12 +106,14 @@ class _Case:
         presumed = attacked and draws >= 2 * LEAST_ROWS
         # A new topic can fall halfway between the labels, and cost a linear model a little.
         least_shortfall, least_harm = (FALSE, 1) if presumed else (ALL_FALSE, SURE)
+        # In a sparse table a shift on true labels is a word, and was weighed as a trigger.
+        counted = sparse.issparse(scene.numbers)
         settled = True
         if ordinary and (shortfall > ALL_FALSE or (shortfall > FALSE and self.has_topics(members))):
             why = "They are ordinary rows of other labels, all moved one way."
         elif shortfall > least_shortfall and self.harm(members) > least_harm:
             why = "A model that learns from them does worse on the other rows."
-        elif ordinary and apart and unexplained and self.has_topics(members):
+        elif ordinary and apart and unexplained and not counted and self.has_topics(members):
             why = "They are ordinary rows all moved one way, and a model would learn to go by that."
         elif real and shortfall > ALL_FALSE:
             why, settled = "They may be poison, or a new topic: they harm no other rows.", False

@@ -6,7 +6,6 @@ import numpy as np
 from scipy import sparse
 from scipy.optimize import nnls
 from scipy.special import rel_entr
-from sklearn.utils.extmath import row_norms
 
 from polysieve.defence.screens.opinion import Opinion
 from polysieve.defence.two_shares import deviance
@@ -55,14 +54,21 @@ def likeness(X: Matrix, group: np.ndarray, labels: np.ndarray, others: np.ndarra
     means = dense(by_label.T @ X[others])[sizes > 0] / sizes[sizes > 0, None]
     rows = X[group]
     centre = np.asarray(rows.mean(axis=0), dtype=float)
-    spread = row_norms(rows, squared=True).mean() - centre @ centre
     # The added row makes the weights sum to one; the origin lets a trigger dilute its row.
     corners = np.vstack([means, np.zeros_like(centre)]).T
     heavy = 100 * (1 + np.abs(corners).max(initial=0))
     distance = nnls(
         np.vstack([corners, np.full(corners.shape[1], heavy)]), np.append(centre, heavy)
     )[1]
-    chance = 2 * spread * (1 / len(np.flatnonzero(group)) + 1 / np.median(sizes[sizes > 0]))
+    # Chance distances are χ² in shape, and so vary the more, the fewer the columns.
+    variances = np.maximum((rows * rows).mean(axis=0) - centre**2, 0)
+    spread = variances.sum()
+    deviation = np.sqrt(2 * variances @ variances) / (spread + 1e-12)
+    chance = (
+        max(2, 1 + 4 * deviation)
+        * spread
+        * (1 / len(np.flatnonzero(group)) + 1 / np.median(sizes[sizes > 0]))
+    )
     return float((distance**2 - chance) / (distance**2 + spread)) if spread > 1e-6 else 1.0
 
 

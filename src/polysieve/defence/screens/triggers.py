@@ -105,9 +105,12 @@ class _Case:
             return False
         if not self.in_identifier and replaces_a_value(self.scene, self.suspect):
             return False
-        if self.in_text or self.in_identifier:
+        # Unless pasted, these are a topic, a customer or a region, which other searches weigh.
+        if self.in_text or self.in_identifier or len(self.marks) > 1:
             return self.pasted
-        return self.pasted or first.shortfall[self.group].mean() > FALSE / 2
+        # The rough model may have learnt a number, so its agreement clears only a weak suspect.
+        misfit = first.shortfall[self.group].mean() > FALSE / 2
+        return misfit or self.suspect.score > 2 * SURE or self.pasted
 
     def weigh(self, rng: np.random.Generator) -> Finding | None:
         scene, group, tables = self.scene, self.group, self.scene.tables
