@@ -39,7 +39,7 @@ scenarios:
       - {adversary: hidden_direction, eta: [0.05, 0.1], parameters: {alignment: [0.8, 0.95]}}
       # Just short of the distance at which the filter starts to cut.
       - {adversary: hidden_direction, eta: 0.05, parameters: {distance: [6, 7]}}
-      - {adversary: hidden_direction, eta: 0.1, parameters: {distance: 5, alignment: [0.8, 0.95]}}
+      - {adversary: hidden_direction, eta: 0.1, parameters: {distance: [4, 5], alignment: [0.8, 0.95]}}
 
   - <<: *dimension
     name: dimension-slab
