@@ -61,6 +61,30 @@ def find_repeats(Z: np.ndarray, inputs: int, owners: np.ndarray | None) -> Repea
     return Repeats(cell, family, draws.astype(np.float32), _copies(family, inputs))
 
 
+def stretches(Z: np.ndarray, inputs: int) -> np.ndarray:
+    """For each row, the first row of its stretch of a time series; itself in any other table.
+
+    Successive readings resemble each other, so a model that saw one would recognise the next.
+    """
+    first, reference, length = np.arange(len(Z)), Z[inputs : inputs + _MOST_SEARCHED], 1
+
+    def roughness(rows: np.ndarray, lag: int) -> np.ndarray:
+        """In the usual column: 1 if rows this far apart are unrelated, and 0 if they are alike."""
+        steps = np.square(rows[..., lag:, :] - rows[..., :-lag, :]).mean(axis=-2)
+        return np.median((steps + 1e-9) / (2 * rows.var(axis=-2) + 1e-9), axis=-1)
+
+    # Each fold must get several stretches.
+    while 30 * length < len(reference) and roughness(reference, length) < 0.9:
+        length *= 2
+    for start, rows in ((0, Z[:inputs]), (inputs, Z[inputs:])) if length > 2 else ():
+        count = len(rows) // length
+        # Poison that was appended in one piece is no such series.
+        smooth = roughness(rows[: count * length].reshape(count, length, Z.shape[1]), 1) < 0.75
+        blocks = first[start : start + count * length].reshape(count, length)
+        blocks[smooth] = blocks[smooth, :1]
+    return first
+
+
 def cell_counts(cell: np.ndarray, inputs: int) -> list[np.ndarray]:
     """For each row, the input rows and the reference rows in its cell."""
     return [np.bincount(part, minlength=cell.max() + 1)[cell] for part in np.split(cell, [inputs])]

@@ -11,6 +11,7 @@ from polysieve.defence.asking import questions
 from polysieve.defence.chance import exceeds
 from polysieve.defence.crowding import Survey
 from polysieve.defence.findings import Finding, Tables
+from polysieve.defence.oddities import LEAST_GROUP
 from polysieve.defence.pool import Pool, fitted_rows
 from polysieve.defence.readings import Readings, unclean
 from polysieve.defence.weighing import Pieces, Scored, judge
@@ -94,7 +95,8 @@ def find_crowds(
     if "gate" in settings.without:
         suspect = dropped = crowding.crowded[own]
     # The groups are drawn without trusted labels, so their numbers hold from round to round.
-    for group, at in groups(suspect) + groups(crowded & ~suspect):
+    harmless = [part for part in groups(crowded & ~suspect) if len(part[1]) >= LEAST_GROUP]
+    for group, at in groups(suspect) + harmless:
         crowds.findings.append(grouping.weighed(group, at, every, judgement, dropped))
     crowds.questions = sample[questions(known, judgement)]
     return crowds

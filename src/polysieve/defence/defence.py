@@ -28,7 +28,7 @@ PARTS = (
     *("gate", "outside", "fringe", "counts"),
 )
 # Most real tables with honest labels stay below this share of wrong-looking ones.
-MANY_DOUBTED = 0.05
+MANY_DOUBTED = 0.08
 
 _log = logging.getLogger("polysieve.defence")
 

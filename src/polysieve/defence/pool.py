@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from polysieve.defence.cells import Repeats, find_repeats
+from polysieve.defence.cells import Repeats, find_repeats, stretches
 from polysieve.polynomials.rows import row_slices
 
 # Labels beyond this many share codes, which bounds the cost of every model.
@@ -59,7 +59,8 @@ class Pool:
         classes = np.concatenate([codes % MOST_CLASSES, np.full(len(Z_ref), last)]).astype(np.int8)
         # Drawn for each row, so that a change to one row leaves the folds of the others alone.
         fold = np.empty(repeats.cell.max() + 1, dtype=np.int8)
-        fold[repeats.cell] = rng.integers(FOLDS, size=len(rows), dtype=np.int8)
+        drawn = rng.integers(FOLDS, size=len(rows), dtype=np.int8)
+        fold[repeats.cell] = drawn[stretches(rows, len(Z))] if join_repeats else drawn
         return cls(last, rows, classes, fold[repeats.cell], *repeats)
 
     @cached_property

@@ -123,6 +123,9 @@ def judge(
     due = clean_odds * by_table(sample.contested & crowded)[1].sum()
     # A false flood leaves the clean rows where they were, in just the number that is due.
     fit = 1 - (np.log((outnumbered + 10) / (due + 10)) / np.log(SLACK)) ** 2
+    # Poison only adds rows. If much of the reference is short of rows, "due" has no one value.
+    if np.quantile(sample.crowding.ratio[~pool.is_input], 0.1) < 1 / SLACK:
+        fit = min(fit, 0)
     evidence = {
         "outside": _OUTSIDE_WEIGHT * _outside_evidence(sample, suspect[sample.piece]),
         "fringe": _FRINGE_WEIGHT * _fringe_evidence(sample, suspect[sample.piece], clean_odds),
