@@ -36,7 +36,9 @@ class Repeats(NamedTuple):
 def find_repeats(Z: np.ndarray, inputs: int, owners: np.ndarray | None) -> Repeats:
     """`owners` numbers the rows' IDs, with -1 for none."""
     cell = equal_rows(Z)
-    near = _near_copies(Z, inputs, np.unique(cell, return_index=True)[1])
+    # Numbers are given in order of appearance, so each new one marks a distinct row.
+    distinct = np.flatnonzero(np.diff(np.maximum.accumulate(cell), prepend=-1))
+    near = _near_copies(Z, inputs, distinct)
     for key in (owners, _repeated_key(Z, inputs)):
         if key is not None:
             # An owner's rows in the other table are evidence of their own.
@@ -53,11 +55,10 @@ def find_repeats(Z: np.ndarray, inputs: int, owners: np.ndarray | None) -> Repea
         natural = size <= 4 * np.median(size[inputs:])
         cell = _join(cell, near[:, natural[near[0]]])
     own, other = cell_counts(cell, inputs)
-    # A cell that both tables hold is a common value, and each of its rows a draw of its own.
-    shared = (own > 0) & (other > 0)
-    usual = np.where(shared, np.inf, _usual_size(own, other, inputs))
-    draws = np.minimum(np.maximum((own + other) / usual, shared * (own + other)), _MOST_DRAWS)
-    draws = np.maximum(draws, 1) / (own + other)
+    # An owner's rows are one draw, up to the number that owners have in the reference. Equal rows
+    # may be a common value, and stay a draw each.
+    owned = np.minimum(np.bincount(cell[distinct])[cell], _usual_size(own, other, inputs))
+    draws = np.minimum(1 / owned, _MOST_DRAWS / (own + other))
     return Repeats(cell, family, draws.astype(np.float32), _copies(family, inputs))
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.stats import t as student
 
 from polysieve.defence.models import Model, Space
 from polysieve.defence.pool import Pool
@@ -12,6 +13,10 @@ from polysieve.defence.pool import Pool
 _SLIP = 0.05
 # Residuals follow Student's law with these degrees of freedom: real ones have heavy tails.
 _TAILS = 4
+# A value fits within this many of the usual residuals, as most true ones do.
+_NEAR = 1.5
+# In units of the target's own spread. Away from their rows, the best models err by this much.
+_LEAST_SPREAD = 0.2
 
 
 @dataclass(frozen=True)
@@ -28,15 +33,23 @@ class Chances:
     def tempered(self) -> np.ndarray:
         return (1 - _SLIP) * self.shares + _SLIP / self.shares.shape[1]
 
+    @property
+    def sureness(self) -> np.ndarray:
+        """The chance that a true label fits."""
+        return self.shares.max(axis=1)
+
     def likelihood(self, labels: np.ndarray) -> np.ndarray:
         return self.tempered[np.arange(len(labels)), labels]
 
-    def agreement(self, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Whether each label fits, and the chance that a true one would."""
-        return self.fits(labels), self.shares.max(axis=1)
-
     def fits(self, labels: np.ndarray) -> np.ndarray:
         return self.best == labels
+
+    def allows(self, labels: np.ndarray) -> np.ndarray:
+        """From 0, for a label that is ruled out, to 1."""
+        return self.likelihood(labels)
+
+    def distance(self, labels: np.ndarray) -> np.ndarray:
+        return 1.0 * (self.best != labels)
 
 
 @dataclass(frozen=True)
@@ -46,18 +59,21 @@ class Estimates:
     best: np.ndarray
     spread: np.ndarray
 
-    def likelihood(self, labels: np.ndarray) -> np.ndarray:
-        return 0.375 * self._kernel(labels) ** ((_TAILS + 1) / 2) / self.spread + 1e-12
+    @property
+    def sureness(self) -> np.ndarray:
+        return np.ones(len(self.best))
 
-    def agreement(self, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return self.fits(labels), np.ones(len(labels))
+    def likelihood(self, labels: np.ndarray) -> np.ndarray:
+        return student.pdf(self.distance(labels) / self.spread, _TAILS) / self.spread + 1e-12
 
     def fits(self, labels: np.ndarray) -> np.ndarray:
-        """Whether each value is within about three of the usual residuals."""
-        return self._kernel(labels) > 1 / 3
+        return self.distance(labels) < _NEAR * self.spread
 
-    def _kernel(self, labels: np.ndarray) -> np.ndarray:
-        return 1 / (1 + ((labels - self.best) / self.spread) ** 2 / _TAILS)
+    def allows(self, labels: np.ndarray) -> np.ndarray:
+        return 1.0 * (self.distance(labels) < 2 * _NEAR * self.spread)
+
+    def distance(self, labels: np.ndarray) -> np.ndarray:
+        return np.abs(labels - self.best)
 
 
 Forecast = Chances | Estimates
@@ -86,7 +102,7 @@ class Concept:
         smooth, trees = parts[:, :, 0].astype(float)
         best = (smooth + trees) / 2
         # Where the two parts disagree, as far from the data, the estimate is that much less sure.
-        return Estimates(best, np.hypot(np.interp(best, *self._spread), (smooth - trees) / 2))
+        return Estimates(best, np.hypot(np.interp(best, *self._spread), smooth - trees))
 
 
 def _residual_sizes(best: np.ndarray, residual: np.ndarray, weight: np.ndarray) -> np.ndarray:
@@ -95,5 +111,5 @@ def _residual_sizes(best: np.ndarray, residual: np.ndarray, weight: np.ndarray) 
     sizes = []
     for rows in np.array_split(order, min(5, len(order))):
         usual = np.quantile(residual[rows], 2 / 3, weights=weight[rows], method="inverted_cdf")
-        sizes.append((np.median(best[rows]), usual + 0.01))
+        sizes.append((np.median(best[rows]), max(usual, _LEAST_SPREAD)))
     return np.transpose(sizes)

@@ -8,6 +8,7 @@ from scipy.optimize import minimize
 from scipy.special import expit, logit
 from sklearn.tree import DecisionTreeRegressor
 
+from polysieve.defence.cells import cell_counts
 from polysieve.defence.chance import STANDARD_ERRORS
 from polysieve.defence.models import Model, Space
 from polysieve.defence.pool import FOLDS, Pool
@@ -159,8 +160,9 @@ def _tail_test(
     floor /= np.mean((reference >= low) & (reference <= high))
     m = float(np.clip(floor, min(least_share * len(own), draws.sum()), draws.sum()))
     # A tail that holds no reference row is not thereby empty, and repeats widen every margin.
-    cells = np.bincount(pool.cell[pool.is_input], draws)
-    clumping = cells @ cells / cells.sum()
+    one_table = np.minimum(*cell_counts(pool.cell, pool.inputs)) == 0
+    repeats = np.bincount(pool.cell, weight * one_table)
+    clumping = 1 + repeats @ (repeats - 1).clip(0) / weight.sum()
     evident = find_cut(
         own,
         reference,

@@ -88,6 +88,8 @@ class Defence:
         cells = np.split(pool.cell, [pool.inputs])
         if pool.inputs == pool.references and np.array_equal(*map(np.bincount, cells)):
             return "the reference holds the very rows of the input"
+        if self.keep.all() and self.clean_rows < 0.05 * pool.inputs:
+            return "the two tables hardly overlap, so poison would not stand out"
         if selectivity > SELECTIVITY and not self.findings:
             return f"regions up to {selectivity:g} times too crowded pass unseen"
         return ""
@@ -100,8 +102,10 @@ class Defence:
         with _one_thread_a_task():
             for mask in (keep, np.ones_like(keep)):
                 concept = self._learn(np.flatnonzero(mask), self._labels, self._trusted[:0])
-                errors.append(doubt.error(concept.forecast(spare), self._labels[self._spare]))
-        return MeasuredError(len(self._spare), *(self._coded.unit * error for error in errors))
+                errors.append(concept.forecast(spare).distance(self._labels[self._spare]).mean())
+        return MeasuredError(
+            len(self._spare), *(float(self._coded.unit * error) for error in errors)
+        )
 
     def _check_labels(self, given: np.ndarray, beyond: np.ndarray) -> None:
         _log.info("Checking each label against the other rows")
@@ -113,7 +117,7 @@ class Defence:
         forecast = self._learn(rows, labels, self._trusted).forecast(pool.take(own))
         self.label_doubt = doubt.label_doubt(forecast, given[own])
         self.wrong_share = doubt.wrong_share(forecast, given[own], np.flatnonzero(self.keep))
-        self._add(far_misfits(beyond, given[own], forecast.fits(given[own])))
+        self._add(far_misfits(beyond, given[own], forecast.allows(given[own]) >= 0.5))
         if classes and (self.wrong_share or 0) >= MANY_DOUBTED:
             references = np.flatnonzero(~pool.is_input)
             more = asking.any_rows(references, self._coded.trusted, self._stream(2))

@@ -33,9 +33,3 @@ def wrong_share(forecast: Forecast, labels: np.ndarray, rows: np.ndarray) -> flo
         surest = members & (sureness >= np.quantile(sureness[members], 1 - _SUREST))
         wrong += members.sum() * np.mean(labels[rows[surest]] != label)
     return float(wrong / len(rows))
-
-
-def error(forecast: Forecast, labels: np.ndarray) -> float:
-    if isinstance(forecast, Chances):
-        return float(np.mean(forecast.best != labels))
-    return float(np.mean(np.abs(forecast.best - labels)))

@@ -48,7 +48,9 @@ class Readings:
 
         outside = learn(np.zeros(len(labels), dtype=bool))
         if numeric:
-            believed = [each.known.fits(labels) for each in (outside, learn(thinned))]
+            # A fit to all rows lands between a flood and the truth, and so parts the two.
+            nearer = outside.known.distance(labels) < learn(thinned).known.distance(labels)
+            believed = [outside.known.fits(labels), ~nearer]
         else:
             common = crowding.vote.argmax(axis=1) == labels
             starts = {-1: ~common & (own < SLACK), 1: common}
@@ -83,7 +85,7 @@ def unclean(
     chance = concept.likelihood(labels)
     if isinstance(flood, Estimates):
         # False values that follow no pattern fit neither reading.
-        share = np.where(concept.fits(labels), flood.likelihood(labels), np.inf)
+        share = np.where(concept.allows(labels), flood.likelihood(labels), np.inf)
         share = np.where(crowding.ratio > 1, share, 0)
     else:
         share = crowding.vote[np.arange(len(labels)), labels]

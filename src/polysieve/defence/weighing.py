@@ -66,9 +66,9 @@ class Scored:
         return ~self.forecasts.false_floods.fits(self.forecasts.true_floods.best)
 
     def sides(self) -> np.ndarray:
-        """For each label: 1 if it fits false floods only, -1 if true floods only, or else 0."""
+        """Per label: 1 if it is nearer the reading of false floods, -1 if the other, or else 0."""
         _, false, true = self.forecasts
-        return self.contested * (1.0 * false.fits(self.labels) - true.fits(self.labels))
+        return self.contested * np.sign(true.distance(self.labels) - false.distance(self.labels))
 
 
 @dataclass(frozen=True)
@@ -116,20 +116,23 @@ def judge(
     def by_table(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return by_piece(rows & pool.is_input), by_piece(rows & ~pool.is_input)
 
-    misfits = ~sample.forecasts.false_floods.fits(sample.labels)
+    misfits = sample.forecasts.false_floods.allows(sample.labels) < 0.5
     overrun = 2 * by_table(crowded & misfits)[0] > by_table(crowded)[0]
     stake = by_table(sample.contested & crowded)[1] / pool.draws[~pool.is_input].sum()
     outnumbered = by_table(crowded & (sample.sides() > 0))[0].sum()
     due = clean_odds * by_table(sample.contested & crowded)[1].sum()
     # A false flood leaves the clean rows where they were, in just the number that is due.
     fit = 1 - (np.log((outnumbered + 10) / (due + 10)) / np.log(SLACK)) ** 2
-    # Poison only adds rows. If much of the reference is short of rows, "due" has no one value.
+    width = min(stake.sum() / _WIDE, 1)
+    leaning = _outside_evidence(sample, suspect[sample.piece])
+    # Poison only adds rows. If much of the reference is short of rows, the population has shifted:
+    # "due" has no one value, and the calm rows are too few to speak for a wide region.
     if np.quantile(sample.crowding.ratio[~pool.is_input], 0.1) < 1 / SLACK:
-        fit = min(fit, 0)
+        fit, leaning = min(fit, 0), min(leaning, leaning * (1 - width))
     evidence = {
-        "outside": _OUTSIDE_WEIGHT * _outside_evidence(sample, suspect[sample.piece]),
+        "outside": _OUTSIDE_WEIGHT * leaning,
         "fringe": _FRINGE_WEIGHT * _fringe_evidence(sample, suspect[sample.piece], clean_odds),
-        "counts": max(fit, -2) * min(stake.sum() / _WIDE, 1),
+        "counts": max(fit, -2) * width,
     }
     # Where even the calmest rows are crowded, the tables lie apart and the readings mean little.
     calm = pool.is_input & (~crowded | crowded[pool.is_input].all())
@@ -157,7 +160,7 @@ def _contradiction(sample: Scored, concept: Forecast, count: int) -> np.ndarray:
     From 1 on, the shortfall is both large and beyond chance.
     """
     pool, crowded = sample.pool, sample.crowding.crowded
-    fits, chance = concept.agreement(sample.labels)
+    fits, chance = concept.fits(sample.labels), concept.sureness
     draws = pool.draws * pool.is_input
     calm = draws * ~crowded
     if sample.labels.dtype.kind != "f" and calm.any():
@@ -175,8 +178,7 @@ def _contradiction(sample: Scored, concept: Forecast, count: int) -> np.ndarray:
 def _outside_evidence(sample: Scored, rows: np.ndarray) -> float:
     """From -1 to 1, how much the concept of the calm rows prefers the reading of false floods."""
     outside, false, true = sample.forecasts
-    chances = outside.likelihood(false.best), outside.likelihood(true.best)
-    leaning = (chances[0] - chances[1]) / np.maximum(chances[0] + chances[1], 1)
+    leaning = outside.allows(false.best) - outside.allows(true.best)
     # A flood counts for the room that it takes, and not for its height.
     weight = rows * sample.contested * sample.pool.draws
     weight = weight / np.where(sample.pool.is_input, np.maximum(sample.crowding.ratio / 3, 1), 1)

@@ -121,7 +121,7 @@ class FilteredEstimator(BaseEstimator):
         ).fit(reference, y_ref)
         result = sieve.filter(table, values, self.keep_groups, self.drop_groups)
         if not isinstance(given, str):
-            _warn_of_clerical_differences(result)
+            _warn_of_differences(result)
         params = self._routed(fit_params)
         return self.fit_filtered(table, values, sieve, result, reference, y_ref, **params)
 
@@ -286,8 +286,10 @@ def _relabelled(values: np.ndarray, suggested: Mapping[int, Any]) -> tuple[np.nd
     return rows, values
 
 
-def _warn_of_clerical_differences(result: FilterResult) -> None:
-    if found := [each for each in result.differences if each.cause in _CLERICAL]:
+def _warn_of_differences(result: FilterResult) -> None:
+    if result.unchecked and result.differences:
+        warnings.warn(f"Could not check: {result.unchecked}. {PIPELINE_HINT}", stacklevel=3)
+    elif found := [each for each in result.differences if each.cause in _CLERICAL]:
         hint = f" {PIPELINE_HINT}" if any(each.cause == "units" for each in found) else ""
         warnings.warn(
             f"{' '.join(each.text for each in found[:3])} The model expects new rows to be written "
