@@ -99,7 +99,8 @@ class _Case:
             return None
         seen, apart = self.region.inside[inputs:].sum(), self.apart(members)
         # The search itself can assemble a few rows that the reference lacks, but not far out.
-        real = evidence.excess(draws, inputs, seen, references) > (1 if apart else 3) * SURE
+        absent = evidence.excess(draws, inputs, seen, references)
+        real = absent > (1 if apart else 3) * SURE
         ordinary = real and self.variety(members) > _VARIED
         comparable = evidence.presence(opinion, label, scene.is_input) * references + 1
         unexplained = evidence.excess(draws, inputs, seen, comparable) > SURE
@@ -115,7 +116,7 @@ class _Case:
             why = "A model that learns from them does worse on the other rows."
         elif ordinary and apart and unexplained and not counted and self.has_topics(members):
             why = "They are ordinary rows all moved one way, and a model would learn to go by that."
-        elif real and shortfall > ALL_FALSE:
+        elif absent > 3 * SURE and shortfall > ALL_FALSE:
             why, settled = "They may be poison, or a new topic: they harm no other rows.", False
         else:
             return None

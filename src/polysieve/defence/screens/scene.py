@@ -20,7 +20,7 @@ from polysieve.encoding.table import Matrix, sample_rows
 _SAMPLE_ROWS = 10_000  # of each table; 1% of them is still a hundred rows
 _ADDED_MARKS, _ADDED_ROWS = 20, 100  # marks too rare for the sample, and rows added for each
 _STIFFNESS = 10  # the first model's penalty: too stiff to learn what a few dozen rows teach
-_FARTHEST = 5  # deviations; no single cell decides a row's score
+_FARTHEST = 5  # deviations; cells beyond keep their order, but cannot decide a row's score
 
 
 @dataclass(frozen=True)
@@ -160,7 +160,10 @@ class Scene:
             numbers.data = np.arcsinh(np.nan_to_num(numbers.data / spread, posinf=0, neginf=0))
             return normalize(numbers, copy=False).astype(np.float32)
         with np.errstate(over="ignore", invalid="ignore"):
-            scaled = np.clip((numbers - centre) / spread, -_FARTHEST, _FARTHEST).astype(np.float32)
+            scaled = ((numbers - centre) / spread).astype(np.float32)
+        far = np.abs(scaled) > _FARTHEST
+        beyond = np.minimum(np.log1p(np.abs(scaled[far]) - _FARTHEST), _FARTHEST)
+        scaled[far] = np.copysign(_FARTHEST + beyond, scaled[far])
         scaled[np.isnan(scaled)] = 0
         return scaled
 

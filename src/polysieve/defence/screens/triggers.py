@@ -144,9 +144,10 @@ class _Case:
         against = evidence.contradiction(opinion.surprise[accused].mean(), self.draws)
         absent = evidence.excess(held, inputs, seen, references)
         contradicted = shortfall > FALSE and against > max(SURE, bar - absent)
+        glaring = shortfall > ALL_FALSE and against > 2 * bar and self.draws > 2 * LEAST_ROWS
         # One column can rightly overrule a row, so its absence from the reference must be no
-        # accident. One word among a message's many cannot.
-        unexplained = self.in_text or absent > SURE
+        # accident, and among the many sets accidents are common. One word of a message cannot.
+        unexplained = self.in_text or absent > (SURE if glaring or len(marks) == 1 else 2 * SURE)
         plain = shortfall > ALL_FALSE or (self.pasted and not self.in_identifier)
         # A reference with few rows of the label is bound to lack what goes with the label.
         comparable = evidence.presence(opinion, label, scene.is_input) * references + 1
@@ -160,6 +161,9 @@ class _Case:
         if not (contradicted or shortcut):
             return None
         drop = bool(shortcut or (unexplained and plain))
+        # A doubt fails the whole run, so it takes nearly all that a drop does.
+        if not (drop or glaring):
+            return None
         text += f", where a model of the other rows expects {percent(expected)}. "
         text += f"The reference has {seen:,} such row{'s' * int(seen != 1)}."
         if not drop:
