@@ -102,7 +102,7 @@ class _Case:
         absent = evidence.excess(draws, inputs, seen, references)
         real = absent > (1 if apart else 3) * SURE
         ordinary = real and self.variety(members) > _VARIED
-        comparable = evidence.presence(opinion, label, scene.is_input) * references + 1
+        comparable = opinion.presence(label, scene.is_input) * references + 1
         unexplained = evidence.excess(draws, inputs, seen, comparable) > SURE
         presumed = attacked and draws >= 2 * LEAST_ROWS
         # A new topic can fall halfway between the labels, and cost a linear model a little.

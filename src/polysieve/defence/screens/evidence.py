@@ -7,7 +7,6 @@ from scipy import sparse
 from scipy.optimize import nnls
 from scipy.special import rel_entr
 
-from polysieve.defence.screens.opinion import Opinion
 from polysieve.defence.two_shares import deviance
 from polysieve.encoding.table import Matrix, dense, sample_rows
 
@@ -34,13 +33,6 @@ def surplus(share: Any, expected: Any, draws: Any) -> Any:
     """Nats that a label is more common than expected."""
     gap = rel_entr(share, expected) + rel_entr(1 - share, 1 - expected)
     return np.where(share > expected, draws * gap, 0)
-
-
-def presence(opinion: Opinion, label: int, is_input: np.ndarray) -> float:
-    """How common a label is in the reference at least, as a share of its rate in the input."""
-    scores = opinion.scores[~is_input, label]
-    least = scores.mean() - 2 * scores.std() / np.sqrt(len(scores))
-    return float(np.clip(least / np.mean(opinion.labels[is_input] == label), 1e-6, 1))
 
 
 def likeness(X: Matrix, group: np.ndarray, labels: np.ndarray, others: np.ndarray) -> float:

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from scipy import sparse
 
 from polysieve.defence.conditions import Above, Between, Condition, HoldsWord, equals
+from polysieve.defence.screens.evidence import SURE, excess
 from polysieve.defence.stacked import column_of
 from polysieve.encoding.encoder import MAX_UNPROJECTED
 from polysieve.encoding.table import Matrix, Table, dense, sample_rows
@@ -168,6 +169,8 @@ class _Reader:
         edges = np.concatenate([[-np.inf], finite[:-1] / 2 + finite[1:] / 2, [np.inf]])
         near = np.diff(np.searchsorted(np.sort(other), edges, side="right"))
         wanted = np.flatnonzero(self.wanted(held, near) & (zeros | (values != 0)))
+        if self.only_lacking:  # among a million rows, thousands of numbers are lacking by chance
+            wanted = wanted[excess(held[wanted], self.inputs, near[wanted], self.references) > SURE]
         low, high = edges[wanted], edges[wanted + 1]
         marks = [Mark(name, "number", value) for value in values[wanted]]
         if not marks:

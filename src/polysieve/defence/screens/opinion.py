@@ -60,6 +60,12 @@ class Opinion:
         """The shortfall in deviations, bounded so that a few odd rows cannot accuse a group."""
         return np.clip(self.shortfall / self.noise[self.labels], -3, 3)
 
+    def presence(self, label: int, is_input: np.ndarray) -> float:
+        """How common a label is in the reference at least, as a share of its rate in the input."""
+        scores = self.scores[~is_input, label]
+        least = scores.mean() - 2 * scores.std() / np.sqrt(len(scores))
+        return float(np.clip(least / np.mean(self.labels[is_input] == label), 1e-6, 1))
+
     def chance(self, label: int) -> np.ndarray:
         """For each row, the share of this label among the taught rows that score alike."""
         scores = self.scores[:, label]

@@ -150,7 +150,7 @@ class _Case:
         unexplained = self.in_text or absent > (SURE if glaring or len(marks) == 1 else 2 * SURE)
         plain = shortfall > ALL_FALSE or (self.pasted and not self.in_identifier)
         # A reference with few rows of the label is bound to lack what goes with the label.
-        comparable = evidence.presence(opinion, label, scene.is_input) * references + 1
+        comparable = opinion.presence(label, scene.is_input) * references + 1
         shortcut = (
             one_label
             and self.pasted
