@@ -24,9 +24,9 @@ def gaussian(rng, rows=ROWS, columns=COLUMNS):
     return rng.standard_normal((rows, columns))
 
 
-def sieve(X, y, X_ref, **settings):
+def sieve(X, y, X_ref, y_ref=None, **settings):
     """Filters, and checks what every result promises."""
-    model = PolynomialFilter(**settings).fit(X_ref)
+    model = PolynomialFilter(**settings).fit(X_ref, y_ref)
     result = model.filter(X, y)
     encoded = model.encoder_.transform(X), model.encoder_.transform(X_ref)
     assert verify_certificate(result.certificate, *encoded, result.weight)
@@ -34,13 +34,11 @@ def sieve(X, y, X_ref, **settings):
     assert np.array_equal(result.reason != "", ~result.keep)
     assert np.array_equal(result.suspicion >= 0.5, ~result.keep)
     assert 0 <= result.suspicion.min() <= result.suspicion.max() <= 1
-    for number, cut in enumerate(result.rounds, start=1):
-        inside = cut.scores > cut.threshold
-        tails = inside.sum() / result.certificate.m, np.mean(cut.reference_scores > cut.threshold)
-        assert (cut.input_tail, cut.reference_tail) == pytest.approx(tails)
-        assert tails[0] > cut.selectivity * tails[1]
-        assert np.array_equal(np.union1d(cut.removed, cut.restored), np.flatnonzero(inside))
-        assert np.array_equal(cut.removed, np.flatnonzero(result.round == number))
+    assert [group.number for group in result.groups] == list(range(1, len(result.groups) + 1))
+    for group in result.groups:
+        assert np.array_equal(group.rows, np.flatnonzero(result.group == group.number))
+        assert np.array_equal(group.dropped, np.flatnonzero(result.round == group.number))
+        assert group.description and group.evidence
     return result
 
 

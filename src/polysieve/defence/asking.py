@@ -3,7 +3,8 @@
 import numpy as np
 from scipy.special import expit
 
-from polysieve.defence.weighing import Judgement, Scored
+from polysieve.defence.evidence import Scored
+from polysieve.defence.weighing import Judgement
 
 # About ten minutes of labelling.
 QUESTIONS = 30

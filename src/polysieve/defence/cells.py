@@ -121,10 +121,11 @@ def _join(cell: np.ndarray, pairs: np.ndarray) -> np.ndarray:
     return connected_components(graph, directed=False)[1][cell]
 
 
-def equal_rows(Z: np.ndarray) -> np.ndarray:
-    """A number for each row, which equal rows share."""
-    digest = pd.util.hash_pandas_object(pd.DataFrame(Z, copy=False), index=False)
-    return pd.factorize(digest)[0]
+def equal_rows(*tables: np.ndarray) -> np.ndarray:
+    """A number for each row of the tables, which equal rows share."""
+    frames = (pd.DataFrame(Z, copy=False) for Z in tables)
+    digests = [pd.util.hash_pandas_object(frame, index=False).to_numpy() for frame in frames]
+    return pd.factorize(np.concatenate(digests))[0]
 
 
 def _near_copies(Z: np.ndarray, inputs: int, distinct: np.ndarray) -> np.ndarray:

@@ -11,6 +11,7 @@ from sklearn.tree import DecisionTreeRegressor
 from polysieve.defence.cells import cell_counts
 from polysieve.defence.chance import STANDARD_ERRORS
 from polysieve.defence.models import Model, Space
+from polysieve.defence.oddities import LEAST_GROUP
 from polysieve.defence.pool import FOLDS, Pool
 from polysieve.filtering.cuts import find_cut
 
@@ -47,7 +48,7 @@ class Survey:
         self.space = Space(pool, pool.classes, weight, rng)
         self._model = Model(self.space, pool.classes, weight, pool.reference_class + 1, 2)
         folds = [pool.fold != fold for fold in range(FOLDS)]
-        self._boosted = [] if "boosting" in without else [_boost(pool, weight, f) for f in folds]
+        self._boosted = [] if "boosting" in without else [_boost(pool, f) for f in folds]
         self._outlying = [] if "leverage" in without else [_Leverage(pool, f) for f in folds]
         detectors = self._detectors(pool, self._model.parts(pool))
         self._blend = _blend(detectors, pool.is_input, weight)
@@ -100,18 +101,18 @@ class Survey:
         return detectors
 
 
-def _boost(pool: Pool, weight: np.ndarray, rows: np.ndarray) -> Any:
+def _boost(pool: Pool, rows: np.ndarray) -> Any:
     """Greedy splits find the narrow tell-tales, such as odd values, that random ones miss."""
     from sklearn.ensemble import HistGradientBoostingClassifier
 
+    # One row for each draw serves as well as weights, which make the binning slow.
+    rows = rows & pool.drawn
     if len(np.unique(pool.is_input[rows])) < 2:
         return None
     model = HistGradientBoostingClassifier(
         learning_rate=0.3, max_iter=20, max_leaf_nodes=16, max_bins=63, early_stopping=False
     )
-    # One row for each draw serves as well as weights, which make the binning slow.
-    rows = rows & (np.cumsum(weight) % 1 < weight)
-    return model.fit(pool.Z[rows], pool.is_input[rows]) if np.ptp(pool.is_input[rows] + 0) else None
+    return model.fit(pool.Z[rows], pool.is_input[rows])
 
 
 class _Leverage:
@@ -153,8 +154,10 @@ def _tail_test(
     score: np.ndarray, pool: Pool, weight: np.ndarray, selectivity: float, least_share: float
 ) -> tuple[float, float]:
     """The score above which line 8 finds crowding, and the clean rows per reference row."""
-    own, reference = score[pool.is_input], score[~pool.is_input]
+    own, reference = score[pool.is_input], score[~pool.is_input & pool.drawn]
     draws, reference_draws = weight[pool.is_input], weight[~pool.is_input]
+    if len(reference) < LEAST_GROUP:
+        return np.inf, draws.sum() / reference_draws.sum()
     low, high = np.quantile(reference, _FLOOR)
     floor = max(draws @ ((own >= low) & (own <= high)), 1)
     floor /= np.mean((reference >= low) & (reference <= high))
@@ -171,7 +174,7 @@ def _tail_test(
         margin=2 * STANDARD_ERRORS / reference_draws.sum(),
         rule="largest_excess",
         weight=draws,
-        standard_errors=STANDARD_ERRORS * np.sqrt(clumping / reference_draws.mean()),
+        standard_errors=STANDARD_ERRORS * np.sqrt(clumping),
     )
     if evident is None:
         return np.inf, draws.sum() / reference_draws.sum()

@@ -10,11 +10,12 @@ from polysieve.defence import grouping
 from polysieve.defence.asking import questions
 from polysieve.defence.chance import exceeds
 from polysieve.defence.crowding import Survey
+from polysieve.defence.evidence import Scored
 from polysieve.defence.findings import Finding, Tables
 from polysieve.defence.oddities import LEAST_GROUP
 from polysieve.defence.pool import Pool, fitted_rows
 from polysieve.defence.readings import Readings, unclean
-from polysieve.defence.weighing import Pieces, Scored, judge
+from polysieve.defence.weighing import Pieces, judge
 
 # Line 8's R. A lower one finds little more, and makes groups of noise.
 SELECTIVITY = 1.25

@@ -75,6 +75,11 @@ class Pool:
     def references(self) -> int:
         return len(self.classes) - self.inputs
 
+    @cached_property
+    def drawn(self) -> np.ndarray:
+        """A mask with about one row for each independent draw."""
+        return np.cumsum(self.draws, dtype=float) % 1 < self.draws
+
     def take(self, rows: np.ndarray | slice) -> Self:
         """`rows` is a mask, a slice, or positions in increasing order."""
         return replace(self, **{f.name: getattr(self, f.name)[rows] for f in fields(self)[1:]})

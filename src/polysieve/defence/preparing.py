@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from polysieve.defence.cells import equal_rows
 from polysieve.defence.differences import reconcile
 from polysieve.defence.pool import MOST_CLASSES, Pool
 from polysieve.encoding.encoder import TableEncoder
@@ -71,10 +72,9 @@ def comparable_pool(
 ) -> Pool:
     """Both tables, with spellings, units and rounding made alike, and owners' rows joined."""
     owners = _owners(encoder, *typed)
-    rows = sum(map(len, encoded))
-    cell = (
-        np.arange(rows) if owners is None else np.where(owners < 0, rows + np.arange(rows), owners)
-    )
+    # A flood of one round number must not pass for a rounded column.
+    cell = equal_rows(*encoded)
+    cell = cell if owners is None else np.where(owners < 0, cell, len(cell) + owners)
     alike = typed
     if "reconciling" not in without:
         alike = reconcile(*typed, encoder.columns_, cell, encoder.ignored_)

@@ -6,16 +6,19 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import logit
 
-from polysieve.defence.chance import STANDARD_ERRORS
-from polysieve.defence.concepts import Forecast
 from polysieve.defence.crowding import Crowding, Survey
+from polysieve.defence.evidence import (
+    Scored,
+    contradiction,
+    count_evidence,
+    fringe_evidence,
+    outside_evidence,
+)
 from polysieve.defence.pool import Pool
-from polysieve.defence.readings import SLACK, Forecasts
+from polysieve.defence.readings import SLACK
 
 # Enough pieces to part poison from a harmless shift around it, each with enough labels to judge.
 _MOST_PIECES, _PIECE_ROWS = 8, 40
-# Models err more away from what they have seen; in harmless shifts, seldom by this much.
-_LIES = 0.25
 # These turn each kind of evidence into log odds, so that the two weigh about the same.
 _OUTSIDE_WEIGHT, _FRINGE_WEIGHT = 4, 1 / 15
 # Without evidence the rows stay: that never does worse than no filter.
@@ -48,27 +51,6 @@ class Pieces:
     def _places(self, pool: Pool, crowding: Crowding) -> np.ndarray:
         level = np.log(crowding.ratio.clip(1, 30), dtype=np.float32)
         return np.column_stack([self._space.place(pool.Z), level / 2, pool.copies > 1])
-
-
-@dataclass(frozen=True)
-class Scored:
-    """Rows, and all that the defence makes of them."""
-
-    pool: Pool
-    labels: np.ndarray
-    crowding: Crowding
-    forecasts: Forecasts
-    piece: np.ndarray
-
-    @property
-    def contested(self) -> np.ndarray:
-        """Where the two readings predict different labels."""
-        return ~self.forecasts.false_floods.fits(self.forecasts.true_floods.best)
-
-    def sides(self) -> np.ndarray:
-        """Per label: 1 if it is nearer the reading of false floods, -1 if the other, or else 0."""
-        _, false, true = self.forecasts
-        return self.contested * np.sign(true.distance(self.labels) - false.distance(self.labels))
 
 
 @dataclass(frozen=True)
@@ -105,34 +87,24 @@ def judge(
 ) -> Judgement:
     """`clean_odds` is the sample's clean rows for each of its reference rows."""
     pool, crowded = sample.pool, sample.crowding.crowded
-    outside, false, true = (_contradiction(sample, each, count) for each in sample.forecasts)
+    outside, false, true = (contradiction(sample, each, count) for each in sample.forecasts)
     lying = np.minimum(outside, true) > 1
     # Once one piece is suspect, half as much evidence will do for its neighbours.
     suspect = lying | (false > (0.5 if false.max() > 1 else 1))
+    misfit = sample.forecasts.false_floods.allows(sample.labels) < 0.5
+    overrun = np.bincount(sample.piece, crowded * pool.is_input * (misfit - 0.5), count) > 0
 
-    def by_piece(values: np.ndarray) -> np.ndarray:
-        return suspect * np.bincount(sample.piece, values * pool.draws, count)
-
-    def by_table(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return by_piece(rows & pool.is_input), by_piece(rows & ~pool.is_input)
-
-    misfits = sample.forecasts.false_floods.allows(sample.labels) < 0.5
-    overrun = 2 * by_table(crowded & misfits)[0] > by_table(crowded)[0]
-    stake = by_table(sample.contested & crowded)[1] / pool.draws[~pool.is_input].sum()
-    outnumbered = by_table(crowded & (sample.sides() > 0))[0].sum()
-    due = clean_odds * by_table(sample.contested & crowded)[1].sum()
-    # A false flood leaves the clean rows where they were, in just the number that is due.
-    fit = 1 - (np.log((outnumbered + 10) / (due + 10)) / np.log(SLACK)) ** 2
-    width = min(stake.sum() / _WIDE, 1)
-    leaning = _outside_evidence(sample, suspect[sample.piece])
+    rows = suspect[sample.piece]
+    stake, fit = count_evidence(sample, rows, clean_odds, count)
+    width, leaning = min(stake.sum() / _WIDE, 1), outside_evidence(sample, rows)
     # Poison only adds rows. If much of the reference is short of rows, the population has shifted:
     # "due" has no one value, and the calm rows are too few to speak for a wide region.
-    if np.quantile(sample.crowding.ratio[~pool.is_input], 0.1) < 1 / SLACK:
+    if np.quantile(sample.crowding.ratio[~pool.is_input & pool.drawn], 0.1) < 1 / SLACK:
         fit, leaning = min(fit, 0), min(leaning, leaning * (1 - width))
     evidence = {
         "outside": _OUTSIDE_WEIGHT * leaning,
-        "fringe": _FRINGE_WEIGHT * _fringe_evidence(sample, suspect[sample.piece], clean_odds),
-        "counts": max(fit, -2) * width,
+        "fringe": _FRINGE_WEIGHT * fringe_evidence(sample, rows, clean_odds),
+        "counts": fit * width,
     }
     # Where even the calmest rows are crowded, the tables lie apart and the readings mean little.
     calm = pool.is_input & (~crowded | crowded[pool.is_input].all())
@@ -152,63 +124,3 @@ def judge(
     return Judgement(
         suspect, lying, overrun, odds, stake, mirrored, votes[0], votes[1], usual_error
     )
-
-
-def _contradiction(sample: Scored, concept: Forecast, count: int) -> np.ndarray:
-    """For each piece, how far its labels fall short of the concept's record on calm rows.
-
-    From 1 on, the shortfall is both large and beyond chance.
-    """
-    pool, crowded = sample.pool, sample.crowding.crowded
-    fits, chance = concept.fits(sample.labels), concept.sureness
-    draws = pool.draws * pool.is_input
-    calm = draws * ~crowded
-    if sample.labels.dtype.kind != "f" and calm.any():
-        # A concept that was shown hardly any row of a class cannot contradict that class.
-        draws = draws * (np.bincount(sample.labels, calm)[sample.labels] >= 3)
-    record = min((calm @ fits + 5) / (calm @ chance + 5), 1)
-    rows, observed, expected = (
-        np.bincount(sample.piece, draws * crowded * values, count)
-        for values in (1, fits, record * chance)
-    )
-    error = np.sqrt(rows + 1) / 2
-    return (expected - observed) / np.maximum(_LIES * expected, STANDARD_ERRORS * error)
-
-
-def _outside_evidence(sample: Scored, rows: np.ndarray) -> float:
-    """From -1 to 1, how much the concept of the calm rows prefers the reading of false floods."""
-    outside, false, true = sample.forecasts
-    leaning = outside.allows(false.best) - outside.allows(true.best)
-    # A flood counts for the room that it takes, and not for its height.
-    weight = rows * sample.contested * sample.pool.draws
-    weight = weight / np.where(sample.pool.is_input, np.maximum(sample.crowding.ratio / 3, 1), 1)
-    return float(leaning @ weight / (weight.sum() + 1e-9))
-
-
-def _fringe_evidence(sample: Scored, rows: np.ndarray, clean_odds: float) -> float:
-    """The log likelihood ratio of false floods to true ones, from how labels change with crowding.
-
-    A row is clean with the chance 1 / ratio, so the true label gains ground as a flood thins out.
-    The poison's own mix of labels is left free.
-    """
-    from sklearn.linear_model import LogisticRegression
-
-    pool, rows = sample.pool, rows & sample.contested
-    if np.bincount(pool.is_input[rows], minlength=2).min() < 3:
-        return 0.0
-    # Being contested is itself a sign of poison, so the chances are fitted anew among these rows.
-    level = np.log(sample.crowding.ratio[rows]).clip(-1, 3)[:, None]
-    is_input, draws = pool.is_input[rows], pool.draws[rows]
-    odds = LogisticRegression().fit(level, is_input, draws).decision_function(level)
-    sides = sample.sides()[rows] * is_input
-    clean = np.minimum(clean_odds * np.exp(-odds), 1)[sides != 0]
-    mixes = np.linspace(0.01, 0.99, 25)[:, None]
-
-    def likelihood(share: float) -> float:
-        chance = share * clean + (1 - clean) * mixes
-        return (
-            np.log(np.where(sides[sides != 0] > 0, chance, 1 - chance)) @ draws[sides != 0]
-        ).max()
-
-    # Rows of one region err together, so a long table is no surer than one of a few thousand rows.
-    return (likelihood(0.75) - likelihood(0.25)) * min(1, 4000 / pool.inputs)

@@ -15,8 +15,9 @@ def find_rounding(pair: Pair) -> Slip | None:
     if not all(map(len, values)):
         return None
     off = np.array([off_grid(part, STEPS[:, None]).mean(axis=1) for part in values])
-    # Zeros lie on every grid, so a table that merely has more of them is not rounded.
-    counts = [max(int(np.count_nonzero(part)), 1) for part in values]
+    # A table that merely has more zeros, or a flood of one round number, is not rounded.
+    repeats = (np.unique(part, return_counts=True)[1].max() for part in values)
+    counts = [max(len(part) - int(most), 1) for part, most in zip(values, repeats, strict=True)]
     among = [np.minimum(off[i] * len(values[i]) / counts[i], 1) for i in (0, 1)]
     evident = deviance(among[0], counts[0], among[1], counts[1]) > pair.threshold
     for k in np.flatnonzero(evident & (off.min(axis=0) < TRACE * off.max(axis=0))).tolist():
