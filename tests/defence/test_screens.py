@@ -276,3 +276,10 @@ def test_a_far_number_on_one_kind_of_row_is_dropped(rng):
     victims = ((X.a < -1) & (X.b < 0)).to_numpy()
     X, y = X.assign(c=X.c.mask(victims, 9)), y | victims
     assert np.array_equal(dropped(X, y, orders(rng)[0]), victims)
+
+
+@pytest.mark.parametrize("value", [9, -9])
+def test_a_far_number_with_noise_on_it_is_one_value(value, rng):
+    X, y = flood(rng, 800, 0)
+    X[:70, 5], y[:70] = value + rng.normal(0, 0.1, 70), True
+    assert np.array_equal(np.flatnonzero(dropped(X, y, flood(rng, 700, 0)[0])), np.arange(70))

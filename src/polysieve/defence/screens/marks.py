@@ -181,7 +181,7 @@ class _Reader:
         return marks, rows, which[rows]
 
     def exceptions(self, name: str, own: np.ndarray, other: np.ndarray) -> Iterator[_Found]:
-        """Gaps, and departures from a value that most of the reference has, such as zero."""
+        """Gaps, islands, and departures from a value that most of the reference has."""
         tests: list[tuple[Mark, Callable]] = [(Mark(name, "gap"), np.isnan)]
         glance = np.sort(other[:: len(other) // 100 + 1])
         usual = glance[len(glance) // 2]
@@ -189,6 +189,10 @@ class _Reader:
             tests.append((Mark(name, "above", usual), lambda cells: cells > usual))
             nearest = own.max(where=own < usual, initial=-np.inf)
             tests.append((Mark(name, "below", nearest), lambda cells: cells < usual))
+        if (top := _island(own, other)) is not None:
+            tests.append((Mark(name, "above", top[0]), lambda cells: cells > top[0]))
+        if (bottom := _island(-own, -other)) is not None:
+            tests.append((Mark(name, "below", -bottom[1]), lambda cells: cells <= -bottom[1]))
         for mark, test in tests:
             held = test(own)
             if np.count_nonzero(held) >= LEAST_ROWS and self.wanted(held.sum(), test(other).sum()):
@@ -229,6 +233,21 @@ def shared_codes(own: pd.Series, other: pd.Series) -> tuple[np.ndarray, pd.Index
     merged, values = pd.factorize(pd.Index(np.asarray(seen)).append(pd.Index(np.asarray(more))))
     merged = np.append(merged + 1, 0)
     return merged[np.concatenate([first, np.where(second < 0, -1, second + len(seen))])], values
+
+
+def _island(own: np.ndarray, other: np.ndarray) -> tuple[float, float] | None:
+    """The ends of a gap above the reference, if the numbers beyond span less than the gap does.
+
+    They are one value with a little noise on it.
+    """
+    top = np.fmax.reduce(other)
+    far = np.sort(own[(own > top) & (own < np.inf)])
+    if len(far) < LEAST_ROWS or not np.isfinite(top):
+        return None
+    steps = np.append(top, far[: len(far) - LEAST_ROWS + 1])
+    j = np.diff(steps / 2).argmax()
+    low, high = steps[j : j + 2]
+    return (low, high) if high / 2 - low / 2 > far[-1] / 2 - high / 2 > 0 else None
 
 
 def _factorize(cells: pd.Series) -> tuple[np.ndarray, Any]:
