@@ -92,18 +92,15 @@ def count_evidence(
     """
     pool, draws = sample.pool, sample.pool.draws
     contested = draws * (rows & sample.contested & sample.crowding.crowded)
-    # The reference says what is due in a region. Of a family of copies, one row is.
-    families = (pool.copies > 1) / pool.copies
-    due = np.maximum(
-        *(
-            np.bincount(sample.piece, contested * each, count)
-            for each in (clean_odds * ~pool.is_input, families)
-        )
-    )
-    clean = min(clean_odds * draws[~pool.is_input].sum(), (draws / pool.copies) @ pool.is_input)
     outnumbered = contested @ (pool.is_input & (sample.sides() > 0))
-    miss = np.log((outnumbered + 10) / (due.sum() + 10)) / np.log(SLACK)
-    return due / max(clean, due.sum()), max(1 - miss**2, -2)
+    # The flood may fill a region, where the reference says what is due, or consist of copies, where
+    # one row of each family is.
+    accounts = clean_odds * ~pool.is_input, (pool.copies > 1) / pool.copies
+    dues = [np.bincount(sample.piece, contested * each, count) for each in accounts]
+    misses = [abs(np.log((outnumbered + 10) / (due.sum() + 10))) / np.log(SLACK) for due in dues]
+    due = dues[int(np.argmin(misses))]
+    clean = min(clean_odds * draws[~pool.is_input].sum(), (draws / pool.copies) @ pool.is_input)
+    return due / max(clean, due.sum()), max(1 - min(misses) ** 2, -2)
 
 
 def fringe_evidence(sample: Scored, rows: np.ndarray, clean_odds: float) -> float:

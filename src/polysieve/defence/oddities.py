@@ -63,7 +63,7 @@ def far_misfits(beyond: np.ndarray, labels: np.ndarray, fits: np.ndarray) -> lis
 def floods(pool: Pool) -> list[Finding]:
     """One row repeated far more often than any other, thinned to the count that is its due."""
     inputs = pool.inputs
-    if pool.copies.max() < _FLOOD:
+    if pool.copies.max() <= 1:
         return []
     equal = equal_rows(pool.Z)
     own, other = cell_counts(equal, inputs)
