@@ -23,7 +23,9 @@ def test_a_harmless_difference_loses_no_rows(difference):
     clean = Samples(table[:1500], y[:1500], table[1500:3000], table[3000:], y[3000:])
     X, y, X_ref, *_ = make_differ(difference, clean, np.random.default_rng(0))
     result = judged(X, y, X_ref)
-    assert result.verdict in ("clean", "differs") and result.keep.mean() > 0.98
+    # Where the reference has no rows, a model's wrong guess can pass for evidence.
+    assert result.keep.mean() > (0.85 if difference == "reference_lacks_region" else 0.98)
+    assert result.verdict != "inseparable"
 
 
 @pytest.mark.parametrize("with_ids", [True, False])

@@ -159,9 +159,11 @@ def _tail_test(
     if len(reference) < LEAST_GROUP:
         return np.inf, draws.sum() / reference_draws.sum()
     low, high = np.quantile(reference, _FLOOR)
-    floor = max(draws @ ((own >= low) & (own <= high)), 1)
-    floor /= np.mean((reference >= low) & (reference <= high))
-    m = float(np.clip(floor, min(least_share * len(own), draws.sum()), draws.sum()))
+    inside = max(draws @ ((own >= low) & (own <= high)), 1)
+    due = np.count_nonzero((reference >= low) & (reference <= high))
+    error = np.exp(STANDARD_ERRORS / 2 * np.sqrt(1 / inside + 1 / due))
+    least = min(least_share * len(own), draws.sum())
+    m, most = np.clip(inside / due * len(reference) * np.array([1, error]), least, draws.sum())
     # A tail that holds no reference row is not thereby empty, and repeats widen every margin.
     one_table = np.minimum(*cell_counts(pool.cell, pool.inputs)) == 0
     repeats = np.bincount(pool.cell, weight * one_table)
@@ -169,7 +171,7 @@ def _tail_test(
     evident = find_cut(
         own,
         reference,
-        m,
+        most,
         selectivity,
         margin=2 * STANDARD_ERRORS / reference_draws.sum(),
         rule="largest_excess",

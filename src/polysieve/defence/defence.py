@@ -88,7 +88,7 @@ class Defence:
         cells = np.split(pool.cell, [pool.inputs])
         if pool.inputs == pool.references and np.array_equal(*map(np.bincount, cells)):
             return "the reference holds the very rows of the input"
-        if self.keep.all() and self.clean_rows < 0.05 * pool.inputs:
+        if self.keep.all() and (self.clean_rows < 0.05 * pool.inputs or not np.ptp(cells[1])):
             return "the two tables hardly overlap, so poison would not stand out"
         if selectivity > SELECTIVITY and not self.findings:
             return f"regions up to {selectivity:g} times too crowded pass unseen"

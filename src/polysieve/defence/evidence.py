@@ -50,11 +50,12 @@ def contradiction(sample: Scored, concept: Forecast, count: int) -> np.ndarray:
         # A concept that was shown hardly any row of a class cannot contradict that class.
         draws = draws * (np.bincount(sample.labels, calm)[sample.labels] >= 3)
     record = min((calm @ fits + 5) / (calm @ chance + 5), 1)
-    rows, observed, expected = (
+    # Copies share their luck, though a large clump of them is no longer one unlucky row.
+    spread, observed, expected = (
         np.bincount(sample.piece, draws * crowded * values, count)
-        for values in (1, fits, record * chance)
+        for values in (np.minimum(pool.copies, 3), fits, record * chance)
     )
-    error = np.sqrt(rows + 1) / 2
+    error = np.sqrt(spread + 1) / 2
     return (expected - observed) / np.maximum(_LIES * expected, STANDARD_ERRORS * error)
 
 

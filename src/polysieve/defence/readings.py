@@ -40,14 +40,19 @@ class Readings:
         # Thinning stops a flood from outweighing the rest of the table.
         thinned = rng.random(len(due)) < due
 
+        calm = ~crowding.crowded
+
         def learn(rows: np.ndarray) -> Concept:
-            weight = draws * (~crowding.crowded | rows & thinned)
+            weight = draws * (calm | crowding.crowded & rows & thinned)
             # Where every row has copies there is no outside, and all must serve.
             enough = np.count_nonzero(weight) >= LEAST_GROUP
             return Concept(space, labels, weight if enough else draws * due)
 
-        outside = learn(np.zeros(len(labels), dtype=bool))
+        outside = learn(calm)
         if numeric:
+            # A few false values at a flood's edge would bend the whole fit.
+            calm &= outside.known.fits(labels) | (crowding.ratio < 1)
+            outside = learn(calm)
             # A fit to all rows lands between a flood and the truth, and so parts the two.
             nearer = outside.known.distance(labels) < learn(thinned).known.distance(labels)
             believed = [outside.known.fits(labels), ~nearer]
