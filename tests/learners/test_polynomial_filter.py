@@ -169,11 +169,11 @@ def test_a_group_can_be_kept_or_dropped_on_request():
         model.filter(X, y, keep_groups=[1], drop_groups=[1])
 
 
-def test_a_distant_cluster_costs_no_clean_rows_even_with_noisy_labels():
+def test_a_distant_cluster_is_named_and_costs_no_clean_rows_with_noisy_labels():
     X, y, X_ref = attacked(far_cluster)
     y[:ROWS:8] *= -1
-    keep = sieve(X, y, X_ref).keep
-    assert keep[ROWS:].mean() < 0.2 and keep[:ROWS].mean() > 0.99
+    result = sieve(X, y, X_ref)
+    assert (result.group[ROWS:] > 0).mean() > 0.95 and result.keep[:ROWS].mean() > 0.99
 
 
 def test_without_labels_crowded_regions_are_named_and_kept():
