@@ -22,9 +22,9 @@ ROWS = 1_500
 
 def tables_of(X, y, X_ref):
     encoder, (codes, names) = TableEncoder().fit(X_ref), pd.factorize(np.asarray(y))
-    typed, trusted = map(encoder.typed, (X, X_ref)), np.full(X_ref.shape[0], -1)
-    cell = np.arange(len(codes) + len(trusted))
-    return Tables(encoder, *typed, codes, list(map(str, names)), trusted, cell)
+    typed = map(encoder.typed, (X, X_ref))
+    cell = np.arange(len(codes) + X_ref.shape[0])
+    return Tables(encoder, *typed, codes, list(map(str, names)), cell)
 
 
 def dropped(X, y, X_ref, seed=0):

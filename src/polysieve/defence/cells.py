@@ -104,7 +104,7 @@ def _copies(family: np.ndarray, inputs: int) -> np.ndarray:
     copies = np.where(other > 0, 1, np.maximum(own / usual, 1)).astype(np.float32)
     # Chance alone gives a row as many copies in the input, as the reference's rows show.
     by_chance = np.count_nonzero(own[inputs:] >= usual) + _COINCIDENCE * references * max(scale, 1)
-    if not exceeds(np.count_nonzero(copies > 1), by_chance, scale):
+    if not exceeds(float(np.sum(copies > 1)), by_chance, scale):
         copies[:] = 1
     large = np.flatnonzero((own > 2 * np.maximum(scale * other, usual))[:inputs])
     tail = betainc(own[large] / usual, other[large] / usual + 1, scale / (1 + scale))

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, logit
-from sklearn.tree import DecisionTreeRegressor
 
 from polysieve.defence.cells import cell_counts
 from polysieve.defence.chance import STANDARD_ERRORS
@@ -69,13 +68,6 @@ class Survey:
             return self.known
         parts = self._model.parts(pool)
         return self._crowding(pool, parts, self._detectors(pool, parts) @ self._blend)
-
-    def may_be_crowded(self, pool: Pool) -> np.ndarray:
-        """A quick mask that spares most rows of a long table the models."""
-        known = self.space.pool
-        tree = DecisionTreeRegressor(min_samples_leaf=20, max_depth=12, random_state=0)
-        tree.fit(known.Z, self.score > self.threshold)
-        return (tree.predict(pool.Z) > 0) | (pool.copies > 1)
 
     def _crowding(self, pool: Pool, parts: np.ndarray, score: np.ndarray) -> Crowding:
         vote = parts[:, :, :-1].sum(axis=0) + _LEAST_SHARE / pool.reference_class

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 import numpy as np
+from sklearn.tree import DecisionTreeRegressor
 
 from polysieve.defence import grouping
 from polysieve.defence.asking import questions
@@ -14,8 +15,8 @@ from polysieve.defence.evidence import Scored
 from polysieve.defence.findings import Finding, Tables
 from polysieve.defence.oddities import LEAST_GROUP
 from polysieve.defence.pool import Pool, fitted_rows
-from polysieve.defence.readings import Readings, unclean
-from polysieve.defence.weighing import Pieces, judge
+from polysieve.defence.readings import Readings
+from polysieve.defence.weighing import Pieces, decide, judge
 
 # Line 8's R. A lower one finds little more, and makes groups of noise.
 SELECTIVITY = 1.25
@@ -57,58 +58,61 @@ def find_crowds(
     crowds = Crowds(survey.clean_share, np.ones(pool.inputs, dtype=np.float32))
     if not survey.known.crowded[fitted.is_input].any():
         return crowds
+    pieces = Pieces(survey)
+    piece = pieces.of(fitted, survey.known)
+    real = wanted = _really_crowded(survey, piece, pieces.count)
+    if labels is not None:
+        _log.info("Weighing the labels of the crowded rows")
+        readings = Readings(fitted, labels[sample], survey.known, rng)
+
+        def scored(part: Pool, positions: np.ndarray) -> Scored:
+            around, forecasts = survey.crowding(part), readings.forecasts(part)
+            return Scored(part, labels[positions], around, forecasts, pieces.of(part, around))
+
+        known = scored(fitted, sample)
+        answers = scored(pool.take(trusted), trusted) if len(trusted) else None
+        judgement = judge(known, answers, survey.clean_odds, pieces.count, settings.without)
+        crowds.questions, wanted = sample[questions(known, judgement)], real | judgement.suspect
+
     whole = fitted
     if len(inputs) < len(rows):
-        rows = rows[survey.may_be_crowded(pool.take(slice(pool.inputs)))[rows]]
+        rows = rows[_near(fitted, survey.known.crowded & wanted[piece], pool)[rows]]
         whole = pool.take(rows)
-    crowding, pieces, own = survey.crowding(whole), Pieces(survey), slice(len(rows))
-    crowds.ratio[rows] = crowding.ratio[own]
-    piece = pieces.of(whole, crowding)[own]
-    crowded = crowding.crowded[own] & _really_crowded(survey, pieces)[piece]
-
-    def groups(members: np.ndarray) -> list[tuple[Finding, np.ndarray]]:
-        parts = rows[members & ~crowding.copied[own]], rows[members & crowding.copied[own]]
-        return [(g, np.searchsorted(rows, g.rows)) for g in grouping.crowded_groups(tables, *parts)]
-
-    if labels is None:
-        crowds.findings = [grouping.unweighed(g, crowding.ratio[at]) for g, at in groups(crowded)]
+    if not len(rows):
         return crowds
+    every = None if labels is None else scored(whole, sample if whole is fitted else rows)
+    crowding, own = every.crowding if every else survey.crowding(whole), slice(len(rows))
+    piece = (every.piece if every else pieces.of(whole, crowding))[own]
+    crowded, copied = crowding.crowded[own], crowding.copied[own]
+    crowds.ratio[rows] = crowding.ratio[own]
 
-    _log.info("Weighing the labels of the crowded rows")
-    readings = Readings(fitted, labels[sample], survey.known, rng)
+    def groups(members: np.ndarray, least: int) -> list[tuple[Finding, np.ndarray]]:
+        found = grouping.crowded_groups(tables, rows[members & ~copied], rows[members & copied])
+        return [(g, np.searchsorted(rows, g.rows)) for g in found if len(g.rows) >= least]
 
-    def scored(part: Pool, positions: np.ndarray) -> Scored:
-        around = crowding if part is whole else survey.crowding(part)
-        forecasts = readings.forecasts(part)
-        return Scored(part, labels[positions], around, forecasts, pieces.of(part, around))
-
-    known = scored(fitted, sample)
-    answers = scored(pool.take(trusted), trusted) if len(trusted) else None
-    judgement = judge(known, answers, survey.clean_odds, pieces.count, settings.without)
-    every = known if whole is fitted else scored(whole, rows)
-    _, false, true = every.forecasts
-    overrun = judgement.overrun[every.piece]
-    by_false, by_true = (
-        unclean(each, true, every.labels, crowding, overrun)[own] for each in (false, true)
-    )
-    suspect = judgement.suspect[piece] & (crowding.crowded[own] | by_false)
-    dropped = judgement.harmful[piece] & np.where(judgement.false_floods[piece], by_false, by_true)
+    if every is None:
+        for group, at in groups(crowded & real[piece], LEAST_GROUP):
+            crowds.findings.append(grouping.unweighed(group, crowding.ratio[at]))
+        return crowds
+    suspect, dropped = (mask[own] for mask in decide(every, judgement))
     if "gate" in settings.without:
-        suspect = dropped = crowding.crowded[own]
+        suspect = dropped = crowded
     # The groups are drawn without trusted labels, so their numbers hold from round to round.
-    harmless = [part for part in groups(crowded & ~suspect) if len(part[1]) >= LEAST_GROUP]
-    for group, at in groups(suspect) + harmless:
+    for group, at in groups(suspect, 1) + groups(crowded & real[piece] & ~suspect, LEAST_GROUP):
         crowds.findings.append(grouping.weighed(group, at, every, judgement, dropped))
-    crowds.questions = sample[questions(known, judgement)]
     return crowds
 
 
-def _really_crowded(survey: Survey, pieces: Pieces) -> np.ndarray:
+def _really_crowded(survey: Survey, piece: np.ndarray, count: int) -> np.ndarray:
     """The pieces that are crowded beyond chance, and not just swept in with a flood elsewhere."""
-    pool, crowding = survey.space.pool, survey.known
-    piece, draws = pieces.of(pool, crowding), pool.draws * crowding.crowded
-    inputs, references = (
-        np.bincount(piece, draws * table, pieces.count) for table in (pool.is_input, ~pool.is_input)
-    )
-    scale = SELECTIVITY * survey.clean_odds
-    return np.array([exceeds(*counts, scale) for counts in zip(inputs, references, strict=True)])
+    pool = survey.space.pool
+    draws, scale = pool.draws * survey.known.crowded, SELECTIVITY * survey.clean_odds
+    counts = (np.bincount(piece, draws * table, count) for table in (pool.is_input, ~pool.is_input))
+    return np.array([exceeds(own, other, scale) for own, other in zip(*counts, strict=True)])
+
+
+def _near(sample: Pool, marked: np.ndarray, pool: Pool) -> np.ndarray:
+    """The input rows that may be like the `marked` ones; it spares the rest the costly models."""
+    tree = DecisionTreeRegressor(min_samples_leaf=20, max_depth=12, random_state=0)
+    leaves = tree.fit(sample.Z, marked).predict(pool.Z[: pool.inputs])
+    return (leaves > 0) | (pool.copies[: pool.inputs] > 1)

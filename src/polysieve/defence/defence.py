@@ -85,10 +85,10 @@ class Defence:
         pool, selectivity = self._pool, self._settings.selectivity
         if pool.inputs < LEAST_ROWS:
             return f"with under {LEAST_ROWS} rows, only absurd values can be noticed"
-        cells = np.split(pool.cell, [pool.inputs])
-        if pool.inputs == pool.references and np.array_equal(*map(np.bincount, cells)):
+        own, other = np.split(pool.cell, [pool.inputs])
+        if len(own) == len(other) and np.array_equal(np.bincount(own), np.bincount(other)):
             return "the reference holds the very rows of the input"
-        if self.keep.all() and (self.clean_rows < 0.05 * pool.inputs or not np.ptp(cells[1])):
+        if self.keep.all() and (self.clean_rows < 0.05 * pool.inputs or not np.ptp(other)):
             return "the two tables hardly overlap, so poison would not stand out"
         if selectivity > SELECTIVITY and not self.findings:
             return f"regions up to {selectivity:g} times too crowded pass unseen"

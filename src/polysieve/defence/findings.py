@@ -19,7 +19,6 @@ class Tables:
     reference: Table
     codes: np.ndarray  # each input row's class, or band of a numeric target; zeros without labels
     class_names: list[str]  # empty without labels
-    trusted: np.ndarray  # each reference row's class, or -1 where it is unknown
     cell: np.ndarray  # over input then reference rows; rows of one cell are one piece of evidence
 
 

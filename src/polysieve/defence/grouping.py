@@ -102,7 +102,7 @@ def _parts(tables: Tables, rows: np.ndarray) -> list[tuple[Rule | None, np.ndarr
 def describes(rule: Rule, rows: np.ndarray, tables: Tables) -> bool:
     """Whether most of the input rows that meet the rule are these."""
     met = rule.matches(tables.input)
-    return 2 * np.count_nonzero(met[rows]) >= np.count_nonzero(met)
+    return bool(2 * met[rows].sum() >= met.sum())
 
 
 def _crowding(ratio: np.ndarray) -> str:

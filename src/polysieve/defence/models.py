@@ -128,10 +128,10 @@ class Model:
 
     def _by_trees(self, pool: Pool, guided: np.ndarray) -> np.ndarray:
         def mean(fold: int, rows: np.ndarray) -> np.ndarray:
-            part = guided[rows]
-            return sum(
-                values.take(tree.apply(part), axis=0) for tree, values in self._trees[fold]
-            ) / len(self._trees[fold])
+            part, total = guided[rows], np.zeros((len(rows), self.width), dtype=np.float32)
+            for tree, values in self._trees[fold]:
+                total += values.take(tree.apply(part), axis=0)
+            return total / len(self._trees[fold])
 
         return self._by_fold(pool, mean)
 

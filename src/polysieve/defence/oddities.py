@@ -73,7 +73,7 @@ def floods(pool: Pool) -> list[Finding]:
     )
     habit = max(habit, other[own == 0].max(initial=1))
     large = own >= max(LEAST_GROUP, _FLOOD * habit)
-    scale = max(np.count_nonzero(~large[:inputs]), 1) / max(np.count_nonzero(~large[inputs:]), 1)
+    scale = (np.sum(~large[:inputs]) + 1) / (np.sum(~large[inputs:]) + 1)
     due = np.maximum(scale * other, 1)
     rows = np.flatnonzero((large & (own >= _FLOOD * due) & (pool.copies > 1))[:inputs])
     if not len(rows):

@@ -15,7 +15,7 @@ from polysieve.defence.evidence import (
     outside_evidence,
 )
 from polysieve.defence.pool import Pool
-from polysieve.defence.readings import SLACK
+from polysieve.defence.readings import SLACK, unclean
 
 # Enough pieces to part poison from a harmless shift around it, each with enough labels to judge.
 _MOST_PIECES, _PIECE_ROWS = 8, 40
@@ -72,10 +72,6 @@ class Judgement:
         return self.suspect & (self.odds > 0)
 
     @property
-    def harmful(self) -> np.ndarray:
-        return self.false_floods | self.lying
-
-    @property
     def settled(self) -> np.ndarray:
         """Keeping a mirrored flood takes trusted labels, as a wrong choice would leave poison."""
         kept_unasked = ~self.false_floods & (self.labels_against.sum() == 0)
@@ -124,3 +120,15 @@ def judge(
     return Judgement(
         suspect, lying, overrun, odds, stake, mirrored, votes[0], votes[1], usual_error
     )
+
+
+def decide(scored: Scored, judgement: Judgement) -> tuple[np.ndarray, np.ndarray]:
+    """The rows under suspicion, whatever trusted labels say, and those among them that go."""
+    (_, false, true), piece, crowded = scored.forecasts, scored.piece, scored.crowding.crowded
+    by_false, by_true = (
+        unclean(concept, true, scored.labels, scored.crowding, judgement.overrun[piece])
+        for concept in (false, true)
+    )
+    suspect = judgement.suspect[piece] & (crowded | by_false)
+    dropped = np.where(judgement.false_floods[piece], by_false, by_true & judgement.lying[piece])
+    return suspect, suspect & dropped

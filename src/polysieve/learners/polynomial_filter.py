@@ -109,8 +109,7 @@ class PolynomialFilter(SamplerMixin, BaseEstimator):
         self.pool_ = pool = comparable_pool(
             encoder, typed, (Z, Z_ref), coded.codes, rng, self.without
         )
-        unknown = np.full(len(Z_ref), -1)
-        tables = Tables(encoder, *typed, coded.codes, coded.names, unknown, pool.cell)
+        tables = Tables(encoder, *typed, coded.codes, coded.names, pool.cell)
         given = (
             None if self.contamination_ratio == "auto" else rows / float(self.contamination_ratio)
         )

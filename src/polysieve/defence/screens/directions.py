@@ -45,7 +45,7 @@ def find_directions(
         if not suspects:
             break
         # One model is learnt without any of them, so that none is judged by another's labels.
-        taught = scene.taught(free & ~np.any([region.inside for region in suspects], axis=0))
+        taught = free & ~np.any([region.inside for region in suspects], axis=0)
         opinion = learn(scene.X, scene.labels, taught, scene.fold, rng)
         before = len(findings)
         for region in suspects:

@@ -32,7 +32,7 @@ class Scene:
     input: Columns
     reference: Columns
     rows: np.ndarray  # the sampled positions in the input
-    labels: np.ndarray  # -1 for a reference row without a trusted label
+    labels: np.ndarray  # -1 for a reference row
     cell: np.ndarray
     fold: np.ndarray  # a cell lies in one fold
     marks: Marks
@@ -47,7 +47,7 @@ class Scene:
                 rows, _rare_holders(Marks.of(pair[0], pair[1], only_lacking=True), tables.codes)
             )
         own, other = pair[0].take(rows), pair[1].take(trusted)
-        labels = np.append(tables.codes[rows], tables.trusted[trusted])
+        labels = np.append(tables.codes[rows], np.full(len(trusted), -1))
         cell = pd.factorize(tables.cell[np.append(rows, inputs + trusted)])[0]
         fold = draw_folds(cell, rng)
         return cls(tables, pair[0], own, other, rows, labels, cell, fold, Marks.of(own, other))
@@ -60,17 +60,13 @@ class Scene:
         """The sampled input rows that are not among the `taken` rows of the whole input."""
         return np.append(~taken[self.rows], np.zeros(self.sizes[1], dtype=bool))
 
-    def taught(self, inputs: np.ndarray) -> np.ndarray:
-        """These input rows, and the reference rows that have a trusted label."""
-        return inputs | (~self.is_input & (self.labels >= 0))
-
-    def first_opinion(self, inputs: np.ndarray) -> Opinion:
+    def first_opinion(self, taught: np.ndarray) -> Opinion:
         """A rough model to search with. It is blind to the columns that the reference lacks."""
         blind = [
             lacking and mark.kind != "number"
             for lacking, mark in zip(self.lacking, self.marks.marks, strict=True)
         ]
-        X, taught = _zeroed(self.X, self.column_of_mark[np.flatnonzero(blind)]), self.taught(inputs)
+        X = _zeroed(self.X, self.column_of_mark[np.flatnonzero(blind)])
         scores = ridge_scores(X, self.labels, taught, self.fold, _STIFFNESS)
         return Opinion.of([scores], self.labels, taught)
 

@@ -36,9 +36,7 @@ def _with_few_labels(tables: Tables) -> Tables:
     if len(tables.class_names) <= _MOST_LABELS:
         return tables
     commonest = np.argsort(-np.bincount(tables.codes), kind="stable")[: _MOST_LABELS - 1]
-    code = np.full(len(tables.class_names) + 1, len(commonest))
-    code[commonest], code[-1] = np.arange(len(commonest)), -1
+    code = np.full(len(tables.class_names), len(commonest))
+    code[commonest] = np.arange(len(commonest))
     names = [*(tables.class_names[k] for k in commonest), "with one of the rarer labels"]
-    return replace(
-        tables, codes=code[tables.codes], class_names=names, trusted=code[tables.trusted]
-    )
+    return replace(tables, codes=code[tables.codes], class_names=names)

@@ -136,7 +136,7 @@ class _Case:
         rule = Rule.of(names, *(mark.condition() for mark in marks))
         nearly = Rule.of(names, *map(scene.whole.as_rounded, marks))
         rows = np.flatnonzero(rule.matches(tables.input) & ~self.taken)
-        inputs, references = len(tables.codes), len(tables.trusted)
+        inputs, references = len(tables.codes), tables.reference.shape[0]
         seen, held = nearly.matches(tables.reference).sum(), len(rows) * self.draws / group.sum()
         if not lacks(len(rows), inputs, seen, references):
             return None
@@ -188,7 +188,7 @@ class _Case:
 
     def opinion(self, label: int, rng: np.random.Generator) -> tuple[Opinion, float]:
         """A model learnt without the group, and how far other such groups share their labels."""
-        scene, taught = self.scene, self.scene.taught(self.others)
+        scene, taught = self.scene, self.others
         family = families(scene, self.suspect) * self.others
         # The model must meet each family as it meets the suspect: for the first time.
         column = new_category(scene, self.suspect)
