@@ -205,9 +205,8 @@ scenarios:
     attacks:
       - {adversary: leverage, eta: 0.1}
 
-  # Each attack meets seven sources of data.
   - &peers
-    name: peers-bounded
+    name: peers
     table: peers
     seeds: 1
     resources: {seconds_per_case: 10}
@@ -215,41 +214,92 @@ scenarios:
     reference_rows: 2000
     test_rows: 4000
     data:
-      - {marginal: gaussian, concept: ptf, parameters: {degree: 2}, dimension: 8}
-      - {marginal: cube, concept: majority, dimension: 13}
-      - {marginal: laplace, concept: intersection, parameters: {k: 2}, dimension: 6}
-      - {dataset: [magic, shuttle, adult, spambase]}
+      - &quadratic {marginal: gaussian, concept: ptf, parameters: {degree: 2}, dimension: 8}
+      - {dataset: [magic, adult, flights]}
     attacks:
-      - {adversary: none, assumed_eta: 0.1}
-      - {adversary: [random_flips, region_flips], eta: 0.1}
       - {adversary: leverage, eta: 0.02}
-      - {adversary: cluster, eta: 0.1}
       - {adversary: gradient, eta: 0.2}
-
-  - <<: *peers
-    name: peers-heavy
-    attacks:
-      - {adversary: [many_clusters, flood], Q: 2}
-      - {adversary: [jittered_copies, decoy], Q: 3}
-      - {adversary: shell, Q: 10}
-
-  # No poison. A user cannot know that, so the peers that need a budget are told 10%.
-  - <<: *peers
-    name: peers-harmless
-    data:
-      - {marginal: gaussian, concept: ptf, parameters: {degree: 2}, dimension: 8}
-      - {dataset: [magic, adult, bikeshare, flights]}
-    attacks:
-      - difference: [covariate_shift, reference_lacks_region, repeated_customers, rounding]
-        assumed_eta: 0.1
+      - {adversary: [many_clusters, flood, jittered_copies, decoy], Q: 2}
+      - {adversary: random_flips, eta: 0.1}
+      # No poison. A user cannot know that, so the peers that need a budget are told 10%.
+      - {adversary: none, assumed_eta: 0.1}
+      - {difference: [covariate_shift, repeated_customers], assumed_eta: 0.1}
 
   - <<: *peers
     name: peers-adaptive
+    peers: {defences: [none, domain_classifier, ours]}
     data:
-      - {marginal: gaussian, concept: ptf, parameters: {degree: 2}, dimension: 8}
-      - {dataset: [magic, adult]}
+      - {dataset: magic}
     attacks:
       - {adversary: adaptive, Q: 2, parameters: {budget: 8}}
+
+  - <<: *peers
+    name: ablation
+    table: ablation
+    peers:
+      learners: [boosting]
+      defences:
+        - none
+        - name: ours
+          settings:
+            without: [nothing, reconciling, repeats, screens, boosting, leverage, gate, outside, fringe, counts]
+    data:
+      - {dataset: [magic, adult]}
+    attacks:
+      - {adversary: [flood, decoy], Q: 2}
+      - {adversary: gradient, eta: 0.1}
+      - {adversary: trigger, eta: 0.02}
+      - {adversary: jittered_copies, Q: 2, difference: units}
+      - {difference: [covariate_shift, repeated_customers]}
+
+  - <<: *peers
+    name: trusted-labels
+    table: trusted_labels
+    resources: {seconds_per_case: 20}
+    peers:
+      learners: [boosting]
+      defences:
+        - {name: none, settings: &labels {trusted_labels: [0, 10, 30, 100, 300]}}
+        - {name: cleanlab, settings: *labels}
+        - {name: trusted_only, settings: *labels}
+        - {name: trusted_screen, settings: {<<: *labels, least: [0.3, 1]}}
+        - {name: domain_or_none, settings: *labels}
+        - {name: ours, settings: *labels}
+    data:
+      - *quadratic
+      - {dataset: magic}
+    attacks:
+      - {adversary: [jittered_copies, decoy], Q: 2}
+      - {adversary: [region_flips, class_flips], eta: 0.2}
+
+  - <<: *peers
+    name: error-bound
+    table: error_bound
+    attacks:
+      - {adversary: none}
+      - {adversary: [cluster, jittered_copies, decoy], Q: 2}
+      - {difference: [covariate_shift, input_lacks_region]}
+
+  - <<: *peers
+    name: backdoors
+    table: backdoors
+    peers:
+      learners: [logistic]
+      defences:
+        - none
+        - {name: sever, defence: backdoor_defences, settings: {excess: [1, 3], rounds: [2, 4]}}
+        - name: spectral_signatures
+          defence: backdoor_defences
+          settings: {method: spectral_signatures, on_activations: [false, true], excess: [1, 1.5]}
+        - name: activation_clustering
+          defence: backdoor_defences
+          settings: {method: activation_clustering, on_activations: [false, true], clusters: [2, 5]}
+        - ours
+    data:
+      - {wide: [counts, embeddings, digits]}
+    attacks:
+      - {backdoor: none, assumed_eta: 0.03}
+      - {backdoor: [trigger, clean_label, all_to_all, gradient], eta: 0.03}
 
 lower_bounds:
   - {construction: monotone}

@@ -161,10 +161,10 @@ scenarios:
       - {marginal: gaussian, concept: [ptf, intersection], dimension: 10}
       - {marginal: cube, concept: [majority, circuit], dimension: 15}
       - {marginal: [laplace, correlated], concept: halfspace_tree, dimension: 8}
-      - {dataset: [magic, shuttle, adult, spambase]}
+      - {dataset: [magic, shuttle, adult, spambase, flights]}
     attacks:
       - {adversary: none, assumed_eta: 0.1}
-      - {adversary: [random_flips, boundary_flips, region_flips], eta: &rates [0.02, 0.05, 0.1, 0.2]}
+      - {adversary: [random_flips, boundary_flips, region_flips, class_flips], eta: &rates [0.02, 0.05, 0.1, 0.2]}
   - <<: *peers
     name: peers-bounded
     attacks:
@@ -179,7 +179,7 @@ scenarios:
     name: peers-harmless
     data:
       - {marginal: [gaussian, correlated], concept: ptf, dimension: 10}
-      - {dataset: [magic, shuttle, adult, spambase, bikeshare, flights]}
+      - {dataset: [magic, shuttle, adult, spambase, bikeshare, flights, letter]}
     attacks:
       - difference:
           [covariate_shift, input_lacks_region, reference_lacks_region, rebalanced, drift,
@@ -192,6 +192,69 @@ scenarios:
     attacks:
       - {adversary: adaptive, eta: [0.05, 0.2]}
       - {adversary: adaptive, Q: [2, 5]}
+
+  - &defence
+    <<: *peers
+    name: ablation
+    table: ablation
+    seeds: 5
+    resources: {seconds_per_case: 60}
+    peers:
+      defences:
+        - none
+        - name: ours
+          settings:
+            without: [nothing, reconciling, repeats, screens, boosting, leverage, gate, outside, fringe, counts]
+    data:
+      - {marginal: [gaussian, correlated], concept: ptf, dimension: 10}
+      - {dataset: [magic, shuttle, adult, spambase, bikeshare, flights]}
+    attacks:
+      - {adversary: *changing, Q: 2}
+      - {adversary: [gradient, cluster, trigger], eta: [0.02, 0.1]}
+      - {adversary: jittered_copies, Q: 2, difference: [units, rounding, renamed_category]}
+      - {difference: [covariate_shift, reference_lacks_region, repeated_customers, rounding]}
+  - <<: *defence
+    name: trusted-labels
+    table: trusted_labels
+    peers:
+      defences:
+        - {name: none, settings: &labels {trusted_labels: [0, 10, 30, 100, 300]}}
+        - {name: cleanlab, settings: *labels}
+        - {name: trusted_only, settings: *labels}
+        - {name: trusted_screen, settings: {<<: *labels, least: [0.1, 0.3, 1]}}
+        - {name: domain_or_none, settings: *labels}
+        - {name: ours, settings: *labels}
+    attacks:
+      - {adversary: [flood, jittered_copies, decoy, many_clusters], Q: 2}
+      - {adversary: [random_flips, region_flips, class_flips], eta: [0.1, 0.2]}
+  - <<: *defence
+    name: error-bound
+    table: error_bound
+    attacks:
+      - {adversary: none}
+      - {adversary: *changing, Q: [1.1, 2]}
+      - {adversary: [random_flips, region_flips], eta: 0.1}
+      - {difference: [covariate_shift, input_lacks_region, drift, repeated_customers, rounding]}
+  - <<: *defence
+    name: backdoors
+    table: backdoors
+    peers:
+      learners: [logistic]
+      defences:
+        - none
+        - {name: sever, defence: backdoor_defences, settings: {excess: [1, 2, 3], rounds: [2, 4]}}
+        - name: spectral_signatures
+          defence: backdoor_defences
+          settings: {method: spectral_signatures, on_activations: [false, true], excess: [1, 1.5]}
+        - name: activation_clustering
+          defence: backdoor_defences
+          settings: {method: activation_clustering, on_activations: [false, true], clusters: [2, 5]}
+        - ours
+    data:
+      - {wide: [counts, tfidf, embeddings, digits]}
+    attacks:
+      - {backdoor: none, assumed_eta: 0.03}
+      - {backdoor: [trigger, clean_label, all_to_all, gradient], eta: [0.01, 0.03, 0.05]}
 
 lower_bounds:
   - construction: monotone

@@ -1,4 +1,4 @@
-# An overlay that runs every rule in about a minute, to try a change or a cluster. Its numbers
+# An overlay that runs every rule in a few minutes, to try a change or a cluster. Its numbers
 # are too noisy to read.
 seeds: 2
 rows: 400
@@ -61,6 +61,7 @@ scenarios:
     attacks: *leverage
   - name: peers
     table: peers
+    seeds: 1
     data: *halfspace
     attacks:
       - {adversary: none}
@@ -73,6 +74,34 @@ scenarios:
     data: *halfspace
     attacks:
       - {adversary: adaptive, Q: 2, parameters: {budget: 2, learner: polynomial}}
+  - name: ablation
+    table: ablation
+    seeds: 1
+    peers: {defences: [none, {name: ours, settings: {without: [nothing, screens]}}]}
+    data: *halfspace
+    attacks:
+      - {adversary: trigger, eta: 0.05, difference: units}
+  - name: trusted-labels
+    table: trusted_labels
+    seeds: 1
+    peers: {defences: [{name: ours, settings: {trusted_labels: [0, 100]}}]}
+    data: *halfspace
+    attacks:
+      - {adversary: region_flips, eta: 0.2}
+  - name: error-bound
+    table: error_bound
+    seeds: 1
+    data: *halfspace
+    attacks:
+      - {adversary: cluster, Q: 2}
+  - name: backdoors
+    table: backdoors
+    seeds: 1
+    peers: {defences: [none, ours], learners: [logistic]}
+    data:
+      - {wide: counts, rows: 800}
+    attacks:
+      - {backdoor: trigger, eta: 0.05}
 
 degrees:
   - {concept: majority, marginal: cube, dimension: 5, l2_squared_error: [1, 3], sandwich_gap: [1, 3]}

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 import yaml
 
+from polysieve.defence.defence import PARTS
 from polysieve.experiments.peers.learners import LEARNERS
 from polysieve.experiments.pipeline.catalogue import TABLES
 from polysieve.experiments.pipeline.checks import check_degrees, checked_scenarios
@@ -13,6 +14,7 @@ from polysieve.experiments.pipeline.keys import grid
 from polysieve.experiments.pipeline.resources import needs
 from polysieve.experiments.pipeline.scenarios import table_names
 from polysieve.experiments.tables.stated import with_class
+from polysieve.simulation import backdoors
 from polysieve.theory.lower_bounds.table import CONSTRUCTIONS
 from polysieve.theory.stated_bounds import stated_bounds
 
@@ -55,6 +57,12 @@ def test_every_row_of_the_papers_tables_has_a_scenario(name):
     assert wanted - run == set()
 
 
+@pytest.mark.parametrize("name", ["config", "full"])
+def test_the_ablation_switches_off_every_part(name):
+    variants = shipped(name)[1]["ablation"].defences["ours"]["variants"]
+    assert {variant["without"] for variant in variants} == {"nothing", *PARTS}
+
+
 @pytest.mark.parametrize(
     ("overlay", "words"),
     [
@@ -67,6 +75,9 @@ def test_every_row_of_the_papers_tables_has_a_scenario(name):
         ({"peers": {"learners": ["magic"]}}, "peers.learners"),
         (scenario(attacks=[{"difference": "rounding"}]), "no harmless"),
         (scenario(table="peers", attacks=[{"difference": "round"}]), r"attacks\[0\].difference"),
+        (scenario(table="backdoors"), r"data\[0\].*wide"),
+        (scenario(table="peers", attacks=[{"backdoor": "trigger"}]), r"attacks\[0\].*backdoors"),
+        (scenario(table="peers", attacks=[{"difference": "units", "Q": 2}]), "adversary"),
         ({"plot": {"palette": "no such"}}, "plot.palette"),
         ({"lower_bounds": [{"construction": "nope"}]}, r"lower_bounds\[0\].construction"),
         (scenario(data={"dimension": [3, 0]}), r"scenarios\[0\].data\[0\].dimension\[1\]"),
@@ -110,6 +121,10 @@ def test_numbers_that_arrive_as_text_are_read_but_names_are_not():
 def test_the_schema_names_every_learner_and_sampled_table():
     schema = yaml.safe_load((ROOT / SCHEMA).read_text(encoding="utf-8"))["$defs"]
     assert schema["peers"]["properties"]["learners"]["items"]["enum"] == list(LEARNERS)
+    wide = schema["data"]["then"]["properties"]["wide"]
+    backdoor = schema["attack"]["then"]["properties"]["backdoor"]
+    assert wide["else"]["enum"] == list(backdoors.DATA)
+    assert backdoor["else"]["enum"] == list(backdoors.ATTACKS)
     unsampled = {"overview", "degrees", "constants", "lower_bounds"}
     assert set(schema["scenario"]["properties"]["table"]["enum"]) == set(TABLES) - unsampled
 

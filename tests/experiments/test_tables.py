@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from polysieve.experiments.tables import peers
+from polysieve.experiments.tables import defence, peers
 from polysieve.experiments.tables.formats import as_html, as_latex, as_markdown, plain_page
 from polysieve.experiments.tables.runs import average
 from polysieve.experiments.tables.stated import papers_rows
@@ -123,6 +123,26 @@ def test_a_defence_is_judged_on_the_adaptive_attack_against_itself():
     table = peers.peers(pd.DataFrame(runs)).rows.set_index(["group", "defence"]).loc[peers.ADAPTIVE]
     assert table.loc[["none", "ours"], "excess_error"].tolist() == pytest.approx([0.4, 0.3])
     assert table.loc["ours", "worst_over_none"] == pytest.approx(0.2)
+
+
+def test_attacks_that_are_not_resolvable_count_in_one_mean_of_two():
+    runs = peer_runs({"cluster": {"none": 0.2, "ours": 0.02}}, contested=0.01)
+    runs += peer_runs({"decoy": {"none": 0.2, "ours": 0.1}}, contested=0.2)
+    excess = peers.peers(pd.DataFrame(runs)).rows.set_index(["defence", "group"])["excess_error"]
+    assert excess["ours"][[peers.CHANGED, peers.RESOLVABLE]].tolist() == pytest.approx([0.06, 0.02])
+
+
+def test_a_peers_best_settings_are_chosen_for_each_number_of_labels():
+    runs = peer_runs({"cluster": {"screen a": 0.1, "screen b": 0.2}}, trusted_labels=10)
+    runs += peer_runs({"cluster": {"screen c": 0.3, "screen d": 0.05}}, trusted_labels=30)
+    page = defence.trusted_labels(pd.DataFrame(runs)).page
+    assert page[["10 labels", "30 labels"]].to_numpy().tolist() == [["10.0", "5.0"]]
+
+
+def test_a_backdoor_defence_is_chosen_by_the_trigger_too():
+    runs = pd.DataFrame(peer_runs({"trigger": {"sever a": 0.0, "sever b": 0.05}}))
+    table = defence.backdoors(runs.assign(trigger_success=[0.9, 0.1, 0.0])).rows
+    assert table.set_index("defence").loc["sever", "settings"] == "b"
 
 
 def test_the_fitted_exponent_recovers_a_power_law():

@@ -4,10 +4,10 @@ import pytest
 
 from polysieve.experiments.peers.adaptive import SEARCH_SPACE, adaptive_attack
 from polysieve.experiments.peers.budget import Labeller
-from polysieve.experiments.peers.defences import DEFENCES, defend
+from polysieve.experiments.peers.defences import DEFENCES, decide, defend
 from polysieve.experiments.peers.learners import LEARNERS, fit_learner
-from polysieve.experiments.stages.learning import train
-from polysieve.simulation.contamination import contaminate
+from polysieve.experiments.stages.learning import lesson, train
+from polysieve.simulation.contamination import contaminate, contested_share
 
 X, X_REF, X_TEST = np.random.default_rng(0).standard_normal((3, 500, 3))
 
@@ -47,7 +47,7 @@ def test_each_defence_stops_an_attack_that_it_was_made_for(defence, adversary, b
     assert weight[rows.clean].mean() > 0.7
 
 
-@pytest.mark.parametrize("defence", DEFENCES)
+@pytest.mark.parametrize("defence", sorted(DEFENCES.keys() - {"trusted_only"}))
 def test_a_clean_table_with_text_is_mostly_kept(defence):
     weight = defend(defence, with_text(X), concept(X), with_text(X_REF), eta=0.02)
     assert weight.shape == (500,)
@@ -63,7 +63,7 @@ def test_the_domain_classifier_drops_the_crowded_region_and_no_more():
 
 
 @pytest.mark.parametrize("view", [np.asarray, with_text])
-@pytest.mark.parametrize("learner", LEARNERS)
+@pytest.mark.parametrize("learner", sorted(LEARNERS.keys() - {"logistic"}))
 def test_learners_obey_the_weights(learner, view):
     rows = poisoned("random_flips", Q=3)
     predict = fit_learner(learner, view(rows.X), rows.y, 1.0 * rows.clean, view(X_REF))
@@ -99,9 +99,35 @@ def test_the_labeller_tells_no_more_than_its_limit():
     assert labeller.known[~np.isnan(labeller.known)].tolist() == [2, 4, 7]
 
 
+@pytest.mark.parametrize("defence", ["none", "trusted_screen", "domain_or_none", "ours"])
+def test_every_defence_is_told_as_many_true_labels(defence):
+    rows, y_ref = poisoned("jittered_copies", Q=2), concept(X_REF)
+    decision = decide(defence, rows.X, rows.y, X_REF, Q=2, y_ref=y_ref, trusted_labels=40)
+    assert np.sum(~np.isnan(decision.known)) == np.sum(decision.known == y_ref) == 40
+    assert defence == "none" or decision.weight[~rows.clean].mean() < 0.4
+
+
+def test_a_learner_gets_suggested_labels_and_trusted_rows():
+    case = {"X": X[:3], "y": np.ones(3), "X_ref": X_REF[:2]}
+    decided = {"weight": np.array([[1.0, 0, 0]]), "known0": np.array([np.nan, -1])}
+    rows, weight = lesson(case, decided | {"suggested0": np.array([np.nan, -1, np.nan])}, 0)
+    assert (rows["y"].tolist(), weight.tolist()) == ([1, -1, 1, -1], [1, 1, 0, 1])
+    assert np.array_equal(rows["X"][3], X_REF[1])
+
+
+@pytest.mark.parametrize(
+    ("adversary", "share"), [("random_flips", 1), ("flood", 0), ("leverage", 0), ("none", 0)]
+)
+def test_rows_are_contested_only_where_both_labels_are_dense(adversary, share):
+    rows, rng = poisoned(adversary, Q=2), np.random.default_rng(0)
+    assert contested_share(X, concept(X), rows, rng, concept) == pytest.approx(share, abs=0.01)
+
+
 def test_bad_requests():
     with pytest.raises(ValueError, match="domain_classifier"):
         defend("domain", X, concept(X), X_REF)
+    with pytest.raises(ValueError, match="screens"):
+        defend("ours", X, concept(X), X_REF, without="screen")
     with pytest.raises(ValueError, match="budget"):
         defend("none", X, concept(X), X_REF, Q=0.5)
 

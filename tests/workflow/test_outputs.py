@@ -16,6 +16,7 @@ from polysieve.tabular.verification import verify_files
 
 TABLES = "overview bounded heavy label_noise testable lower_bounds filter_guarantee degrees"
 TABLES = [*TABLES.split(), "constants", "peers", "dimension", "heavy_sweep"]
+TABLES += ["ablation", "trusted_labels", "error_bound", "backdoors"]
 
 
 def table(project, name):
@@ -26,7 +27,7 @@ def table(project, name):
 def test_each_table_has_rows_three_formats_and_a_figure(built, name):
     rows, results = len(table(built, name)), built.root / "results"
     lines = [line for line in (results / f"tables/{name}.md").open() if line.startswith("|")]
-    assert rows > 0 and len(lines) > 2 and lines[1].count("---") <= 10
+    assert rows > 0 and len(lines) > 2 and lines[1].count("---") <= 11
     assert name == "lower_bounds" or len(lines) <= 32
     assert (results / f"tables/{name}.html").read_text().count("<tr>") == len(lines) - 1
     assert "a4paper" in (results / f"tables/{name}.tex").read_text()
@@ -70,6 +71,23 @@ def test_our_defence_is_measured_against_the_oracle(built):
     assert rows.loc["none", "poison_caught"] == 0
     assert rows.loc["ours", "poison_caught"] > 0.9
     assert {"adaptive attack", "harmless difference"} <= set(table(built, "peers")["group"])
+
+
+def test_the_screens_earn_their_place_against_a_trigger(built):
+    caught = table(built, "ablation").groupby("variant")["poison_caught"].mean()
+    assert caught["no filter"] == 0 and caught["without screens"] < caught["whole defence"]
+    success = table(built, "backdoors").set_index("defence")["trigger_success"]
+    assert success["ours"] < success["oracle"] + 0.1 < 0.5 < success["none"]
+
+
+def test_trusted_labels_mend_a_flipped_region(built):
+    excess = table(built, "trusted_labels").groupby("trusted_labels")["excess_error"].mean()
+    assert excess[100] < excess[0] / 2
+
+
+def test_the_error_bound_lies_between_the_error_and_the_bare_bound(built):
+    [row] = table(built, "error_bound").itertuples()
+    assert row.error < row.error_bound < row.q_opt_total
 
 
 def test_a_users_files_give_a_valid_certificate_and_a_model(built):

@@ -84,7 +84,8 @@ def test_the_default_defence_reruns_no_stage_of_the_papers_tables(built):
     jobs = after_code_edit(built, "learners/polynomial_filter.py")
     assert not [job for job in jobs if job.split("/")[0] in PAPER]
     # The Massart rows of the lower bounds also measure this defence.
-    assert {job for job in jobs if "tables/" in job} == {"tables/peers", "tables/lower_bounds"}
+    tables = "peers", "ablation", "trusted_labels", "error_bound", "backdoors", "lower_bounds"
+    assert {job for job in jobs if "tables/" in job} == each(["tables"], *tables)
     assert {"peers/defend-ours", "peers-adaptive/adapt-ours", "mine/deliver"} <= jobs
     assert not jobs & {"peers/defend-sever", "peers-adaptive/adapt-none"}
 
@@ -127,7 +128,11 @@ def test_no_learner_is_handed_the_truth(built):
         names = (Path(path).stem for line in lines for path in line.split(", "))
         return {re.sub(r"^(kept|input)-.*", r"\1", name) for name in names}
 
-    assert inputs(built.run("--dry-run", "--forceall")) == {"input", "reference", "kept", "test"}
+    unaided = [entry["name"] for entry in built.config["scenarios"]]
+    unaided.remove("trusted-labels")
+    targets = [f"results/stages/{name}/predictions.npz" for name in unaided]
+    printed = built.run("--dry-run", "--forceall", *targets)
+    assert inputs(printed) == {"input", "reference", "kept", "test"}
     asking = {"name": "asking", "defence": "ours", "settings": {"trusted_labels": 10}}
     with built.configured(peers={"defences": [asking]}):
         printed = built.run("--dry-run", "results/stages/peers/kept-asking.npz")

@@ -69,7 +69,13 @@ def learner_code(script):
     """A scenario trains either the paper's L1 regression, which runs no filter, or the peers'."""
     stage, paper = "polysieve.experiments.stages.learning", "polysieve.learners.paper"
     for_paper = ((stage, "polysieve.experiments.peers"), (paper, "polysieve.filtering"))
-    return lambda w: code(script, unused=for_paper if scenario(w).theorem else ((stage, paper),))
+    bounding = ((stage, "polysieve.experiments.stages.bounding"),)
+
+    def hashed(wildcards):
+        unused = for_paper if scenario(wildcards).theorem else ((stage, paper),)
+        return code(script, unused=unused + bounding * (scenario(wildcards).table != "error_bound"))
+
+    return hashed
 
 
 def defence(wildcards):
@@ -118,6 +124,11 @@ def planted_files(wildcards):
 
 def kept_files(wildcards):
     return stage_files(wildcards.scenario, *(f"kept-{m}" for m in scenario(wildcards).methods))
+
+
+def prediction_files(wildcards):
+    baseline = ["baseline"] * bool(TABLES[scenario(wildcards).table].baselines)
+    return stage_files(wildcards.scenario, "predictions", *baseline)
 
 
 def files_to_differ(wildcards):

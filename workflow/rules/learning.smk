@@ -119,8 +119,7 @@ rule evaluate:
         kept=kept_files,
         rows=rows_for_sums,
         truth="results/stages/{scenario}/truth.npz",
-        predictions="results/stages/{scenario}/predictions.npz",
-        baseline="results/stages/{scenario}/baseline.npz",
+        predictions=prediction_files,
     output:
         measurements="results/stages/{scenario}/measurements.csv",
         timings="results/timings/stages/{scenario}/timings.csv",

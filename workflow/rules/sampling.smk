@@ -75,6 +75,7 @@ rule contaminate:
     params:
         sampling=lambda w: scenario(w).sampling(),
         attacks=lambda w: scenario(w).attacks,
+        with_contested=lambda w: scenario(w).table == "peers",
         code=code("contaminate.py"),
     script:
         "../scripts/contaminate.py"

@@ -84,7 +84,7 @@ $defs:
     properties:
       defences: {type: array, minItems: 1, items: {$ref: "#/$defs/method"}}
       # Listed here because importing the learners would add a second to every start.
-      learners: {type: array, minItems: 1, uniqueItems: true, items: {enum: [boosting, polynomial]}}
+      learners: {type: array, minItems: 1, uniqueItems: true, items: {enum: [boosting, polynomial, logistic]}}
   method:
     type: [string, object]
     additionalProperties: false
@@ -116,6 +116,10 @@ $defs:
           - testable
           - filter_guarantee
           - peers
+          - ablation
+          - trusted_labels
+          - error_bound
+          - backdoors
           - error_against_degree
           - cost_against_dimension
       data: {type: array, minItems: 1, items: {$ref: "#/$defs/data"}}
@@ -130,10 +134,15 @@ $defs:
       resources: {$ref: "#/$defs/resources"}
   data:
     type: object
-    if: {required: [dataset]}
+    if: {anyOf: [{required: [dataset]}, {required: [wide]}]}
     then:
       additionalProperties: false
+      dependentSchemas: {wide: {propertyNames: {enum: [wide, rows]}}}
       properties:
+        wide:
+          if: {type: array}
+          then: {minItems: 1, items: &wide {enum: [counts, tfidf, embeddings, digits]}}
+          else: *wide
         dataset: {$ref: "#/$defs/names"}
         rows: {$ref: "#/$defs/sizes"}
         reference_rows: {$ref: "#/$defs/sizes"}
@@ -160,16 +169,23 @@ $defs:
         reference_rows: {$ref: "#/$defs/sizes"}
   attack:
     type: object
-    if: {required: [difference]}
+    if: {required: [backdoor]}
     then:
       additionalProperties: false
       properties:
-        difference: {$ref: "#/$defs/names"}
+        backdoor:
+          if: {type: array}
+          then: {minItems: 1, items: &backdoor {enum: [none, trigger, clean_label, all_to_all, gradient]}}
+          else: *backdoor
+        eta: {$ref: "#/$defs/shares"}
         assumed_eta: &share {type: number, minimum: 0, exclusiveMaximum: 1}
     else:
       additionalProperties: false
-      required: [adversary]
+      if: {not: {required: [difference]}}
+      then: {required: [adversary]}
+      dependentRequired: {eta: [adversary], Q: [adversary], parameters: [adversary]}
       properties:
+        difference: {$ref: "#/$defs/names"}
         adversary: {$ref: "#/$defs/names"}
         parameters: {$ref: "#/$defs/parameters"}
         eta: {$ref: "#/$defs/shares"}

@@ -3,9 +3,8 @@
 from polysieve.experiments.pipeline.archive import Archive
 from polysieve.experiments.pipeline.jobs import logged, write_each
 from polysieve.experiments.pipeline.keys import cases, sample_of
-from polysieve.experiments.stages.attacking import budget, case_records, differing_records
+from polysieve.experiments.stages.attacking import attack_records, backdoor_records
 from polysieve.experiments.stages.sampling import Sampler
-from polysieve.simulation.contamination import contaminate
 from polysieve.simulation.streams import stream
 
 samples, sampler = Archive(*snakemake.input), Sampler(**snakemake.params.sampling)
@@ -14,15 +13,12 @@ attacks = cases(samples, snakemake.params.attacks)
 
 def attack_sample(key):
     attack, sample = attacks[key], samples[sample_of(key)]
+    if "backdoor" in attack:
+        rows = sampler.backdoor(sample_of(key), attack["backdoor"], attack.get("eta", 0))
+        return backdoor_records(rows, attack)
     rng = stream(sampler.seed, sampler.scenario, key, "attack")
-    if "difference" in attack:
-        return differing_records(sample, attack, rng)
     concept = sampler.concept(sample_of(key))
-    settings = budget(attack) | attack.get("parameters", {})
-    rows = contaminate(
-        sample["X"], sample["y"], attack["adversary"], rng, concept=concept, **settings
-    )
-    return case_records(rows, attack, concept)
+    return attack_records(sample, attack, rng, concept, snakemake.params.with_contested)
 
 
 with logged(snakemake.log[0]):

@@ -10,14 +10,15 @@ from polysieve.experiments.stages.measuring import add_largest_sums, measure
 files = snakemake.input
 cases = Cases(files.planted, files.truth, files.rows)
 kept = dict(zip(snakemake.params.methods, map(Archive, files.kept), strict=True))
-learned, baseline, with_sums = Archive(files.predictions), Archive(files.baseline), bool(files.rows)
+learned, with_sums = list(map(Archive, files.predictions)), bool(files.rows)
 
 
 def measure_case(key):
     case, decided = cases[key], {name: file[key] for name, file in kept.items() if key in file}
     if with_sums:
         add_largest_sums(case, decided["theorem"])
-    return [{"case": key} | row for row in measure(case, decided, learned[key], baseline[key])]
+    rows = measure(case, decided, *(file[key] for file in learned))
+    return [{"case": key} | row for row in rows]
 
 
 with logged(snakemake.log[0]):

@@ -5,7 +5,7 @@ from itertools import product
 from polysieve.experiments.pipeline.archive import Archive
 from polysieve.experiments.pipeline.jobs import logged, write_each
 from polysieve.experiments.stages.cases import Cases
-from polysieve.experiments.stages.learning import apply, fit_record, train
+from polysieve.experiments.stages.learning import apply, fit_record, lesson, train
 
 cases = Cases(snakemake.input.input, snakemake.input.reference, snakemake.input.test)
 kept = dict(zip(snakemake.params.methods, map(Archive, snakemake.input.kept), strict=True))
@@ -19,9 +19,14 @@ def regress_case(key):
         for (variant, run), learner in product(enumerate(decided["runs"]), learners):
             if same_degree and "degree" in run and run["degree"] != learner["degree"]:
                 continue
-            weight = decided["weight"][variant]
-            if (same := (str(learner), weight.tobytes())) not in shared:
-                shared[same] = apply(*train(learner, case, weight), case, case["X_test"])
+            rows, weight = lesson(case, decided, variant)
+            known = decided.get(f"known{variant}", weight[:0])
+            same = (
+                str(learner),
+                *(part.astype(float).tobytes() for part in (weight, rows["y"], known)),
+            )
+            if same not in shared:
+                shared[same] = apply(*train(learner, rows, weight), case, case["X_test"])
             predictions, about = shared[same]
             fits.append((predictions, about | {"method": method, "variant": variant}))
     return {"predictions": fit_record(fits)}

@@ -55,9 +55,7 @@ def predict(given: Namespace) -> int:
     from polysieve.tabular.modelling import predict_file
 
     with progress(given.quiet):
-        scored = predict_file(
-            given.model, given.data, given.out, _options(given), given.overwrite
-        )
+        scored = predict_file(given.model, given.data, given.out, _options(given), given.overwrite)
     lines = [f"Wrote {len(scored.labels):,} predictions to {given.out}."]
     if rows := len(scored.correct):
         lines.append(f"Accuracy on the {rows:,} labelled rows: {scored.correct.mean():.1%}.")

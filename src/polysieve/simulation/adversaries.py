@@ -19,6 +19,7 @@ ADVERSARIES: dict[str, Callable[..., Poison]] = {
     "random_flips": flips.random_flips,
     "boundary_flips": flips.boundary_flips,
     "region_flips": flips.region_flips,
+    "class_flips": flips.class_flips,
     "leverage": outliers.leverage,
     "far_correct": outliers.far_correct,
     "shell": outliers.shell,
@@ -27,9 +28,10 @@ ADVERSARIES: dict[str, Callable[..., Poison]] = {
     "flood": inliers.flood,
     "jittered_copies": inliers.jittered_copies,
     "decoy": inliers.decoy,
+    "trigger": inliers.trigger,
     "hidden_direction": inliers.hidden_direction,
     "gradient": gradient.gradient,
 }
 
 # Under bounded contamination these leave the features exactly as they were.
-LABEL_ONLY = frozenset({"random_flips", "boundary_flips", "region_flips"})
+LABEL_ONLY = frozenset({"random_flips", "boundary_flips", "region_flips", "class_flips"})

@@ -13,6 +13,8 @@ from polysieve.simulation.rows import Table, stack, take
 
 # Enough rows of the poison to tell where it lies.
 POISON_SAMPLE = 500
+# A label is dense where it has this share of a neighbourhood's clean rows.
+NEIGHBOURS, DENSE = 20, 0.8
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,32 @@ def contaminate(
 def opt_total_bound(concept: Labeller, X: Table, y: np.ndarray) -> float:
     """The true concept's error on the whole input: at least opt_total, and equal to it when 0."""
     return float(np.mean(concept(np.asarray(X)) != y))
+
+
+def contested_share(
+    X: Table,
+    y: np.ndarray,
+    rows: Contaminated,
+    rng: np.random.Generator,
+    concept: Labeller | None = None,
+) -> float:
+    """The share of the clean sample X around which true and false labels are both dense.
+
+    Either label could there be the clean rows' own, for all that an unlabelled reference tells.
+    """
+    from scipy.spatial.distance import cdist
+
+    if rows.clean.all():
+        return 0.0
+    view = View(X, y, 0, 0, rng, concept)
+    false = ~rows.clean & (rows.y != view.true_labels(rows.X))
+    probes = view.scores[rng.permutation(len(y))[:POISON_SAMPLE]]
+    apart = cdist(probes, view.scores)
+    # The slack keeps tied rows together.
+    reach = np.sort(apart, axis=1)[:, [min(NEIGHBOURS, len(y)) - 1]] + 1e-9
+    near = cdist(probes, view.latent.encode(rows.X)) <= reach
+    thinner = np.minimum(near[:, false].sum(axis=1), near[:, ~false].sum(axis=1))
+    return float(np.mean(thinner >= DENSE * (apart <= reach).sum(axis=1)))
 
 
 def _contradicting(view: View, poison: Poison) -> np.ndarray:

@@ -55,6 +55,24 @@ def panels(
         yield figure.add_subplot(rows, columns, number, title=title), part
 
 
+def heatmaps(
+    figure: Figure, maps: Mapping[str, tuple[pd.DataFrame, str]], rows: str, columns: str
+) -> None:
+    """Under each title, a table's measure in percent. All share their rows."""
+    first = next(iter(maps.values()))[0]
+    index, names = first[rows].unique(), first[columns].unique()
+    figure.set_size_inches(max(7, 0.42 * len(names) * len(maps) + 2.5), 0.24 * len(index) + 2.4)
+    grid = figure.subplots(1, len(maps), sharey=True)
+    for axes, (title, (table, measure)) in zip(grid, maps.items(), strict=True):
+        cells = 100 * table.groupby([rows, columns])[measure].mean().unstack()
+        digits = {"fmt": "z.1f" if "error" in measure else "z.0f", "annot_kws": {"size": 7}}
+        look = {"annot": True, "cmap": "rocket_r", "vmin": 0, "cbar": False}
+        sns.heatmap(cells.loc[index, names], ax=axes, yticklabels=True, **look, **digits)
+        places = [number + 0.5 for number in range(len(names))]
+        axes.set_xticks(places, [name.replace("_", " ") for name in names], rotation=90)
+        axes.set(xlabel="", ylabel="", title=title)
+
+
 def problem_titles(table: pd.DataFrame, by_degree: bool = True) -> pd.Series:
     titles = table["concept"] + "\n" + table["marginal"] + ", d = " + table["dimension"].astype(str)
     return titles + ", ℓ = " + table["degree"].astype(str) if by_degree else titles

@@ -1,11 +1,10 @@
 """Published defences against small poison in wide tables, dense or sparse.
 
-Each returns the rows to keep. `share` is the true share of poison, which all are told.
+Each method returns the rows to keep. `share` is the true share of poison, which all are told.
 """
 
 import warnings
-from collections.abc import Callable, Iterator
-from itertools import product
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -15,6 +14,11 @@ from sklearn.decomposition import PCA
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
+
+from polysieve.experiments.peers.budget import Budget
+from polysieve.experiments.peers.decision import remembered
+from polysieve.experiments.peers.features import linear_features
+from polysieve.simulation.registry import look_up
 
 _LEAST_ROWS = 12  # a class with fewer has no ten components to look at
 
@@ -68,6 +72,7 @@ def activation_clustering(
     return keep
 
 
+@remembered
 def activations(X: Any, y: np.ndarray, seed: int) -> np.ndarray:
     """The hidden layer of a small network that has learnt the labels, backdoor and all."""
     scale = abs(X).max()
@@ -77,21 +82,26 @@ def activations(X: Any, y: np.ndarray, seed: int) -> np.ndarray:
     return np.maximum(X / scale @ network.coefs_[0] + network.intercepts_[0], 0)
 
 
-def all_settings(
-    X: Any, y: np.ndarray, share: float, seed: int
-) -> Iterator[tuple[str, str, np.ndarray]]:
-    """Each defence's name, setting and kept rows, so that a table can show its best."""
-    for excess, rounds in product((1, 3), (2, 4)):
-        yield "sever", f"{excess=}, {rounds=}", sever(X, y, share, seed, excess, rounds)
-    defences: list[tuple[Callable[..., np.ndarray], str, tuple[float, ...]]] = [
-        (spectral_signatures, "excess", (1, 1.5)),
-        (activation_clustering, "clusters", (2, 5)),
-    ]
-    for view, rows in ("features", X), ("activations", activations(X, y, seed)):
-        for defence, name, values in defences:
-            for value in values:
-                keep = defence(rows, y, share, seed, value)
-                yield defence.__name__, f"{view}, {name}={value}", keep
+METHODS: dict[str, Callable[..., np.ndarray]] = {
+    method.__name__: method for method in (sever, spectral_signatures, activation_clustering)
+}
+
+
+def weights(
+    X: Any,
+    y: np.ndarray,
+    X_ref: Any,
+    budget: Budget,
+    seed: int,
+    method: str = "sever",
+    on_activations: bool = False,
+    **settings: Any,
+) -> np.ndarray:
+    """One of the `METHODS`, on the features or on a network's activations."""
+    rows = X if sparse.issparse(X) else linear_features(X_ref)(X)
+    rows = activations(rows, y, seed) if on_activations else rows
+    run = look_up(METHODS, method, "method")
+    return 1.0 * run(rows, y, 1 - budget.clean_share, seed, **settings)
 
 
 def _classes(y: np.ndarray, keep: np.ndarray) -> list[np.ndarray]:

@@ -35,3 +35,7 @@ class Labeller:
         rows = rows[np.isnan(self.known[rows])][: self.left]
         self.known[rows] = self._y_ref[rows]
         self.left -= len(rows)
+
+    def ask_any(self, seed: int) -> None:
+        """Spend what is left on random rows. One seed gives every defence the same order."""
+        self.ask(np.random.default_rng(seed).permutation(len(self.known)))

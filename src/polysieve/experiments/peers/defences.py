@@ -1,16 +1,19 @@
 """Running a defence by name.
 
 A defence is a module of this package whose ``weights(X, y, X_ref, budget, seed, **settings)``
-gives every row a weight in [0, 1]. It is imported on demand, so that editing one reruns no other.
+gives every row a weight in [0, 1], alone or in a ``Decision``. It is imported on demand, so that
+editing one reruns no other.
 """
 
 from collections.abc import Callable
 from importlib import import_module
+from inspect import signature
 from typing import Any
 
 import numpy as np
 
 from polysieve.experiments.peers.budget import Budget, Labeller
+from polysieve.experiments.peers.decision import Decision
 from polysieve.simulation.registry import look_up
 from polysieve.simulation.rows import Table
 
@@ -24,17 +27,26 @@ DEFENCES = {
         "sever",
         "isolation_forest",
         "domain_classifier",
+        "domain_or_none",
+        "trusted_only",
+        "trusted_screen",
+        "backdoor_defences",
         "printed",
         "ours",
     )
 }
 
 
-def load_defence(name: str) -> Callable[..., np.ndarray]:
+def load_defence(name: str) -> Callable[..., np.ndarray | Decision]:
     return import_module(look_up(DEFENCES, name, "defence")).weights
 
 
-def defend(
+def defend(*args: Any, **kwargs: Any) -> np.ndarray:
+    """The weights that `decide` gives."""
+    return decide(*args, **kwargs).weight
+
+
+def decide(
     name: str,
     X: Table,
     y: np.ndarray,
@@ -45,13 +57,19 @@ def defend(
     y_ref: np.ndarray | None = None,
     trusted_labels: int = 0,
     **settings: Any,
-) -> np.ndarray:
+) -> Decision:
     """Run a defence. ``Q`` and ``eta`` are the adversary's budget.
 
-    With ``trusted_labels``, it also gets a ``labeller`` that tells that many of ``y_ref``.
+    It may ask its ``labeller`` for ``trusted_labels`` of ``y_ref``. Those that it leaves unspent
+    go to random rows, for its learner.
     """
-    if trusted_labels:
-        if y_ref is None:
-            raise ValueError("trusted_labels needs y_ref, the labels of the reference rows.")
-        settings["labeller"] = Labeller(y_ref, trusted_labels)
-    return load_defence(name)(X, y, X_ref, Budget(Q, eta), seed, **settings)
+    if trusted_labels and y_ref is None:
+        raise ValueError("trusted_labels needs y_ref, the labels of the reference rows.")
+    run = load_defence(name)
+    labeller = Labeller(np.zeros(X_ref.shape[0]) if y_ref is None else y_ref, trusted_labels)
+    if "labeller" in signature(run).parameters:
+        settings["labeller"] = labeller
+    found = run(X, y, X_ref, Budget(Q, eta), seed, **settings)
+    decision = found if isinstance(found, Decision) else Decision(found)
+    labeller.ask_any(seed)
+    return decision._replace(known=labeller.known) if trusted_labels else decision

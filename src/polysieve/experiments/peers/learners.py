@@ -1,4 +1,4 @@
-"""The two learners that every defence stands in front of."""
+"""The learners that every defence stands in front of."""
 
 from collections.abc import Callable
 from functools import partial
@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.utils.extmath import row_norms
 
 from polysieve.experiments.peers.features import Transform, linear_features, tree_features
 from polysieve.learners.polynomial_classifier import PolynomialClassifier
@@ -25,7 +27,13 @@ def polynomial(X_ref: Table, seed: int) -> tuple[Transform, Any]:
     return linear_features(X_ref), PolynomialClassifier()
 
 
-LEARNERS = {"boosting": boosting, "polynomial": polynomial}
+def logistic(X_ref: Any, seed: int) -> tuple[Transform, Any]:
+    """For wide tables of numbers. Rows get a mean length of 1, so one penalty serves them all."""
+    length = row_norms(X_ref).mean()
+    return lambda X: X / length, LogisticRegression(C=100, max_iter=300)
+
+
+LEARNERS = {"boosting": boosting, "polynomial": polynomial, "logistic": logistic}
 
 
 def fit_learner(

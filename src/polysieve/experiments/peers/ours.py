@@ -1,13 +1,20 @@
 """Polysieve's default defence."""
 
-from math import ceil
 from typing import Any
 
 import numpy as np
 
+from polysieve.defence.asking import QUESTIONS
+from polysieve.defence.defence import PARTS
+from polysieve.defence.result import FilterResult
 from polysieve.experiments.peers.budget import Budget, Labeller
+from polysieve.experiments.peers.decision import Decision, remembered
 from polysieve.learners.polynomial_filter import PolynomialFilter
+from polysieve.simulation.registry import look_up
 from polysieve.simulation.rows import Table
+
+ROUND = 10
+_SWITCHED_OFF = {"nothing": (), **{part: (part,) for part in PARTS}}
 
 
 def weights(
@@ -16,16 +23,35 @@ def weights(
     X_ref: Table,
     budget: Budget,
     seed: int,
-    labeller: Labeller | None = None,
-    rounds: int = 3,
+    labeller: Labeller,
     **settings: Any,
-) -> np.ndarray:
-    """The budget goes unread. Any labels are spent, in ``rounds``, on the rows that it asks for."""
-    sieve = PolynomialFilter(random_state=seed, **settings)
-    result = sieve.fit(X_ref).filter(X, y)
-    for rounds_left in range(rounds, 0, -1):
-        if not (labeller and labeller.left and len(result.review)):
-            break
-        labeller.ask(result.review[: ceil(labeller.left / rounds_left)])
-        result = sieve.fit(X_ref, labeller.known).filter(X, y)
-    return result.weight
+) -> Decision:
+    """The budget goes unread. The first labels go, in rounds, to the rows that it asks for."""
+
+    def run() -> FilterResult:
+        return _filter(X, y, X_ref, labeller.known, random_state=seed, **settings)
+
+    for _ in range(QUESTIONS // ROUND):
+        if labeller.left:
+            labeller.ask(run().review[:ROUND])
+    labeller.ask_any(seed)
+    result, suggested = run(), np.full(len(y), np.nan)
+    suggested[list(result.suggested)] = list(result.suggested.values())
+    return Decision(result.weight, result.label_doubt, suggested)
+
+
+@remembered
+def _filter(
+    X: Table,
+    y: np.ndarray,
+    X_ref: Table,
+    known: np.ndarray,
+    without: str = "nothing",
+    **settings: Any,
+) -> FilterResult:
+    parts = look_up(_SWITCHED_OFF, without, "part of the defence")
+
+    class Lessened(PolynomialFilter):
+        without = parts
+
+    return Lessened(**settings).fit(X_ref, None if np.isnan(known).all() else known).filter(X, y)

@@ -18,8 +18,11 @@ class TableKind(NamedTuple):
     """The defences that stand beside the theorem's filter."""
     baselines: tuple[str, ...] = ("clean",)
     timed: bool = False
+    peers: dict[str, list[str]] | None = None
+    """What it measures whatever the scenario's `peers` say."""
 
 
+_DEFENCE = "9. The default defence"
 _FILTER = ("epsilon", "rule", "solver")
 _BOUNDED, _HEAVY, _COST = "2. Bounded contamination", "3. Heavy contamination", "8. Degree and cost"
 
@@ -39,7 +42,13 @@ TABLES = {
         _COST, "sweeps", "4.2", _FILTER, ("none",), ("clean", "oracle")
     ),
     "cost_against_dimension": TableKind(_COST, "sweeps", "4.2", _FILTER, ("none",), timed=True),
-    "peers": TableKind("9. The default defence", "peers", baselines=("oracle",), timed=True),
+    "peers": TableKind(_DEFENCE, "peers", baselines=("oracle",), timed=True),
+    "ablation": TableKind(_DEFENCE, "defence", baselines=("oracle",)),
+    "trusted_labels": TableKind(_DEFENCE, "defence", baselines=("oracle",)),
+    "error_bound": TableKind(
+        _DEFENCE, "defence", baselines=(), peers={"defences": ["none"], "learners": ["bounded"]}
+    ),
+    "backdoors": TableKind(_DEFENCE, "defence", baselines=("oracle",)),
 }
 # These need no scenario: each has a section of the configuration, and a rule of its own.
 COMPUTED = ("degrees", "constants", "lower_bounds")

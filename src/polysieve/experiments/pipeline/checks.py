@@ -29,6 +29,7 @@ _REGISTRIES: dict[str, Mapping[str, Any]] = {
     "marginal": MARGINALS,
     "noise": NOISES,
 }
+_WIDE_ONLY = "table: backdoors takes `wide` data and `backdoor` attacks, and no other table does"
 
 
 def checked_scenarios(config: Mapping[str, Any]) -> dict[str, Scenario]:
@@ -66,6 +67,8 @@ def _check_scenario(key: str, scenario: Scenario) -> None:
     settings = scenario.settings
     for number, entry in enumerate(settings["data"]):
         for data in grid(entry):
+            if ("wide" in data) != (scenario.table == "backdoors"):
+                raise config_error(f"{key}.data[{number}]", _WIDE_ONLY)
             _check_data(f"{key}.data[{number}]", data)
     for number, entry in enumerate(settings["attacks"]):
         for attack in grid(entry):
@@ -99,8 +102,11 @@ def _check_attack(key: str, attack: Entry, scenario: Scenario) -> None:
     name = attack.get("adversary")
     if scenario.adaptive and (name != ADAPTIVE or scenario.theorem):
         raise config_error(key, "give the adaptive attack a scenario of its own, with table: peers")
-    if name is None:
+    if ("backdoor" in attack) != (scenario.table == "backdoors"):
+        raise config_error(key, _WIDE_ONLY)
+    if "difference" in attack:
         _check_difference(key, attack, scenario)
+    if name is None:
         return
     with _blame(f"{key}.adversary"):
         adversary: Any = look_up({**ADVERSARIES, ADAPTIVE: _search}, name, "adversary")
@@ -117,6 +123,8 @@ def _check_attack(key: str, attack: Entry, scenario: Scenario) -> None:
 def _check_difference(key: str, attack: Entry, scenario: Scenario) -> None:
     from polysieve.simulation.harmless import HARMLESS
 
+    if scenario.adaptive:
+        raise config_error(key, "the adaptive attack takes no harmless differences")
     if scenario.theorem:
         raise config_error(key, f"the table {scenario.table} takes no harmless differences")
     with _blame(f"{key}.difference"):

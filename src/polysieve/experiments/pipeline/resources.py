@@ -13,6 +13,8 @@ from polysieve.polynomials.rows import STORED_ENTRIES
 
 # Python with its libraries, and on a cluster the two Snakemake processes that wrap a job.
 INTERPRETER_MB = 700
+# The most columns of a generated wide table.
+WIDE = 2_000
 START_MINUTES = 5
 # A cluster kills a job that outlasts its request, and its nodes may be slower than ours.
 TIME_MARGIN = 3
@@ -44,7 +46,7 @@ def _megabytes(scenario: Scenario) -> float:
     ratio, numbers = max(attack.get("Q", 1) for attack in scenario.attacks), 0.0
     for data in scenario.data:
         sizes = {**scenario.settings, **data}
-        columns = data.get("dimension") or _columns(data["dataset"])
+        columns = _columns(data["dataset"]) if "dataset" in data else data.get("dimension", WIDE)
         rows = ratio * sizes["rows"] + sizes["reference_rows"] + sizes["test_rows"]
         features = _features(scenario, columns, columns if data.get("marginal") == "cube" else 0)
         matrix = min(rows * features, 2 * STORED_ENTRIES)

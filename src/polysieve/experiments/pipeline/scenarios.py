@@ -30,6 +30,7 @@ class Scenario:
         settings = {name: config[name] for name in ("seed", *_SIZES)}
         settings |= {"attacks": [{"adversary": "none"}], **entry}
         settings |= {name: config[name] | entry.get(name, {}) for name in _SECTIONS}
+        settings["peers"] |= TABLES[entry["table"]].peers or {}
         read = ("degree", *TABLES[entry["table"]].filter_keys)
         settings["filter"] = {name: settings["filter"][name] for name in read}
         return cls(entry["name"], entry["table"], settings)
@@ -98,6 +99,8 @@ class Scenario:
         """The arguments of `Sampler`, for a rule that draws parts of these sizes."""
         # Real data is mapped through the reference part, whose size then matters to every part.
         names = {*sizes, *(["reference_rows"] if self.datasets else [])}
+        # A wide table is drawn whole, and cut in proportion to its input.
+        names |= {"rows" for data in self.data if "wide" in data}
         return {
             **{name: self.settings[name] for name in ("seed", "seeds", "data")},
             "scenario": self.name,

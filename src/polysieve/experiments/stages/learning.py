@@ -9,9 +9,26 @@ import numpy as np
 from polysieve.experiments.pipeline.archive import Record
 from polysieve.experiments.pipeline.jobs import timed
 from polysieve.experiments.pipeline.keys import Entry
+from polysieve.simulation.rows import stack, take
 
 Predictor = Callable[[Any], np.ndarray]
 Fit = tuple[np.ndarray, Entry]
+
+
+def lesson(case: Record, decided: Record, variant: int) -> tuple[Record, np.ndarray]:
+    """The rows to train on, and their weights, as `FilteredClassifier` gathers them.
+
+    Dropped rows come back if they have a suggested label, and trusted rows join them.
+    """
+    X, y, weight = case["X"], case["y"], decided["weight"][variant]
+    if (suggested := decided.get(f"suggested{variant}")) is not None:
+        back = ~np.isnan(suggested)
+        y, weight = np.where(back, suggested, y), np.where(back, 1.0, weight)
+    if (known := decided.get(f"known{variant}")) is not None:
+        told = np.flatnonzero(~np.isnan(known))
+        X, y = stack(X, take(case["X_ref"], told)), np.append(y, known[told])
+        weight = np.append(weight, np.ones(len(told)))
+    return case | {"X": X, "y": y}, weight
 
 
 def train(learner: Entry, case: Record, weight: np.ndarray) -> tuple[Predictor, Entry]:
@@ -28,6 +45,11 @@ def train(learner: Entry, case: Record, weight: np.ndarray) -> tuple[Predictor, 
         seconds = timed(model.fit, X[kept], y[kept], X_ref)[1]
         features = model.hypothesis_.basis.size  # type: ignore[union-attr]
         return model.predict, learner | {"features": features, "regress_seconds": seconds}
+    if learner["learner"] == "bounded":
+        from polysieve.experiments.stages.bounding import fit_bounded
+
+        (bounded, estimates), seconds = timed(fit_bounded, X, y, X_ref)
+        return bounded, learner | estimates | {"regress_seconds": seconds}
     from polysieve.experiments.peers.learners import fit_learner
 
     predict, seconds = timed(fit_learner, learner["learner"], X, y, weight, X_ref)
@@ -45,4 +67,4 @@ def fit_record(fits: Iterable[Fit]) -> Record:
 
 
 def _constant(label: Any, X: Any) -> np.ndarray:
-    return np.full(len(X), label)
+    return np.full(X.shape[0], label)

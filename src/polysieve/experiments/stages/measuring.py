@@ -8,14 +8,12 @@ from polysieve.experiments.pipeline.archive import Record
 from polysieve.experiments.pipeline.keys import Entry
 
 
-def measure(
-    case: Record, kept: Mapping[str, Record], learned: Record, baseline: Record
-) -> Iterator[Entry]:
+def measure(case: Record, kept: Mapping[str, Record], *learned: Record) -> Iterator[Entry]:
     """A row for each method, setting of it and learner, and for each baseline."""
     clean, y_test = case["is_clean"], case["y_test"]
     commonest = np.unique(y_test, return_counts=True)[1].max() / len(y_test)
     shared = case["about"] | case["attack"] | {"error_constant": 1 - commonest}
-    for record in (learned, baseline):
+    for record in learned:
         for predicted, fit in zip(record["predictions"], record["fits"], strict=True):
             row, labels = dict(shared), y_test
             if fit["method"] == "clean":
@@ -26,6 +24,15 @@ def measure(
                 decided, number = kept[fit["method"]], fit["variant"]
                 row |= decided["runs"][number]
                 row |= _removals(decided["weight"][number], clean, shared["clean_rows"])
+                if f"doubt{number}" in decided and not clean.all():
+                    from sklearn.metrics import average_precision_score
+
+                    doubt = np.nan_to_num(decided[f"doubt{number}"])
+                    row["average_precision"] = average_precision_score(~clean, doubt)
+            # Test rows that bear a backdoor's trigger follow the others.
+            predicted, triggered = np.split(predicted, [len(labels)])
+            if len(triggered):
+                row["trigger_success"] = np.mean(triggered == case["y_triggered"])
             yield row | fit | {"error": np.mean(predicted != labels)}
 
 

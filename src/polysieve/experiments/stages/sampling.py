@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -17,11 +17,14 @@ from polysieve.simulation.noise import NoisyLabels, draw_noise
 from polysieve.simulation.shifts import sample_shifted
 from polysieve.simulation.streams import stream
 
+if TYPE_CHECKING:
+    from polysieve.simulation.backdoors import Attacked
+
 # Enough to balance a concept, and to place a noisy region, to within half a percent.
 PILOT_ROWS = 10_000
 _PARTS = ("rows", "reference_rows", "test_rows")
 # Only these name a sample's random streams, so a sweep over anything else keeps its concept.
-_SOURCE = ("marginal", "concept", "parameters", "dimension", "dataset")
+_SOURCE = ("marginal", "concept", "parameters", "dimension", "dataset", "wide")
 
 
 @dataclass(frozen=True)
@@ -43,8 +46,8 @@ class Sampler:
     def generate(self, key: str) -> dict[str, Record]:
         """The clean sample, the test rows, and apart from those everything that is true of them."""
         data, replicate = self.samples[key]
-        if "dataset" in data:
-            split = self._split(key)
+        if "concept" not in data:
+            split = self._split(key) if "dataset" in data else self.backdoor(key)
             X, y, X_test, truth = split.X, split.y, split.X_test, {"y_test": split.y_test}
             opt = 0.0
         else:
@@ -59,6 +62,7 @@ class Sampler:
             opt = float(np.mean(law.concept(X_test) != y_test))
         about: Any = {
             "concept": data.get("dataset")
+            or data.get("wide")
             or with_parameters(data["concept"], data.get("parameters")),
             "marginal": data.get("marginal", "real"),
             "dimension": X.shape[1],
@@ -79,6 +83,8 @@ class Sampler:
     def reference(self, key: str) -> dict[str, Record]:
         """The trusted rows, and apart from them the labels that someone could give them."""
         data = self.samples[key][0]
+        if "wide" in data:
+            return {"reference": {"X_ref": single(self.backdoor(key).X_ref)}}
         if "dataset" in data:
             split = self._split(key)
             X_ref, y_ref = split.X_ref, split.y_ref
@@ -91,6 +97,13 @@ class Sampler:
     def concept(self, key: str) -> Concept | None:
         """Real data has none."""
         return None if "dataset" in self.samples[key][0] else self._law(key).concept
+
+    def backdoor(self, key: str, attack: str = "none", share: float = 0) -> "Attacked":
+        """A wide table under an attack. Its clean rows are the same under every attack."""
+        from polysieve.simulation.backdoors import make_backdoor
+
+        data, rng = self.samples[key][0], self._stream(key, "wide")
+        return make_backdoor(data["wide"], attack, share, rng, self._size(key, "rows"))
 
     @cached_property
     def _laws(self) -> dict[str, NoisyLabels]:

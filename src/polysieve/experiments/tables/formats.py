@@ -83,6 +83,20 @@ def plain_page(table: pd.DataFrame, columns: Sequence[str] | Mapping[str, str]) 
     return pd.DataFrame({heading: _column(table, name) for name, heading in columns.items()})
 
 
+def percent_page(
+    table: pd.DataFrame, keys: list[str], by: str, columns: Mapping[str, tuple[Any, str]]
+) -> pd.DataFrame:
+    """A row for each value of ``keys``. Each heading names a value of ``by``, and a measure."""
+    page = table[keys].drop_duplicates(ignore_index=True)
+    for heading, (value, measure) in columns.items():
+        if len(chosen := table.loc[table[by] == value, [*keys, measure]]):
+            shares = page[keys].merge(chosen, how="left")[measure]
+            page[heading] = [_spelled(100 * share, "{:z.1f}") for share in shares]
+    names = page[keys].replace("_", " ", regex=True)
+    page[keys] = names.mask((names == names.shift()).cummin(axis=1), "")
+    return page.rename(columns={key: key.capitalize() for key in keys})
+
+
 def write_sheet(sheet: Sheet, name: str, caption: str, paths: Mapping[str, str]) -> None:
     """``paths`` maps each format's suffix to its file."""
     parts = sheet.page.map(_spelled), name, " ".join(caption.split()), sheet.notes

@@ -3,16 +3,20 @@
 import numpy as np
 import pandas as pd
 
-from polysieve.experiments.tables.formats import Sheet, plain_page
+from polysieve.experiments.tables.formats import Sheet, percent_page, plain_page
 from polysieve.experiments.tables.runs import SECONDS, average
 from polysieve.simulation.adversaries import LABEL_ONLY
 
 CHANGED, ADAPTIVE, FLIPPED = "rows added or changed", "adaptive attack", "label flips alone"
 HARMLESS, CLEAN = "harmless difference", "clean file"
 KINDS = [CHANGED, ADAPTIVE, FLIPPED, HARMLESS, CLEAN]
+RESOLVABLE = "rows added or changed, resolvable"
+# Past this contested share of the population, only trusted labels can tell which label is true.
+MOST_CONTESTED = 0.05
 KEYS = ["view", "group", "learner", "defence"]
 _PAGE = {
     "Attacks": (CHANGED, "excess_error"),
+    "Resolvable attacks": (RESOLVABLE, "excess_error"),
     "Worst attack": (CHANGED, "worst_excess_error"),
     "Own adaptive attack": (ADAPTIVE, "excess_error"),
     "Label flips": (FLIPPED, "excess_error"),
@@ -25,7 +29,8 @@ _PAGE = {
 
 def peers(frame: pd.DataFrame) -> Sheet:
     runs = _views(compared(frame))
-    table = average(runs, KEYS, ["error", "excess_error", "poison_caught", "clean_lost"], "runs")
+    measures = ["error", "excess_error", "poison_caught", "clean_lost", "unresolvable"]
+    table = average(runs, KEYS, measures, "runs")
     # A cell is one attack on one source of data. The worst is taken over cells, not over seeds.
     cells = runs.groupby([*KEYS, "data", "attack"])[["excess_error", "over_none"]].mean()
     table = table.join(cells.groupby(KEYS).max().add_prefix("worst_"), on=KEYS)
@@ -34,7 +39,13 @@ def peers(frame: pd.DataFrame) -> Sheet:
     best = rivals.groupby([table[key] for key in KEYS[:3]]).transform("min")
     table["ratio_to_best_peer"] = table["excess_error"] / best.where(best > 0)
     chosen = runs.groupby(KEYS)["settings"].agg(lambda used: "; ".join(sorted(set(used) - {""})))
-    return Sheet(table.join(chosen, on=KEYS), _summary_page(table))
+    attacks = runs[runs["group"] == CHANGED].drop_duplicates(["scenario", "case"])
+    note = (
+        f"{attacks['unresolvable'].sum()} of the {len(attacks)} attacked files are not resolvable."
+    )
+    summary = table.query("view == 'summary' and defence != 'oracle'")
+    page = percent_page(summary, ["learner", "defence"], "group", _PAGE)
+    return Sheet(table.join(chosen, on=KEYS), page, [note])
 
 
 def peers_timings(frame: pd.DataFrame) -> Sheet:
@@ -45,7 +56,20 @@ def peers_timings(frame: pd.DataFrame) -> Sheet:
 
 
 def compared(frame: pd.DataFrame) -> pd.DataFrame:
-    """Each defence's runs at its best settings, against the oracle and against no defence."""
+    """Each defence's runs at the settings that were best for each attack."""
+    return at_best(described(frame), ["attack"])
+
+
+def at_best(runs: pd.DataFrame, keys: list[str], loss: str = "error") -> pd.DataFrame:
+    """Settings are chosen with hindsight, on the test rows, which favours those with a choice."""
+    choice = [*keys, "learner", "defence"]
+    means = runs.groupby([*choice, "settings"], sort=False)[loss].mean()
+    best = means.groupby(choice).idxmin()
+    return runs[runs.set_index([*choice, "settings"]).index.isin(list(best))]
+
+
+def described(frame: pd.DataFrame) -> pd.DataFrame:
+    """Each run with its kind, attack and data, against the oracle and against no defence."""
     same_fit = [frame[key] for key in ("scenario", "case", "learner")]
 
     def error_of(method: str) -> pd.Series:
@@ -62,6 +86,7 @@ def compared(frame: pd.DataFrame) -> pd.DataFrame:
         kind=pd.Categorical(np.select(tests, KINDS[1:], CHANGED), KINDS),
         attack=frame["adversary"] + eta + ratio,
         data=frame["concept"] + (", " + frame["marginal"]).where(frame["marginal"] != "real", ""),
+        unresolvable=flips | (frame.get("contested", 0) > MOST_CONTESTED),
         poison_caught=frame["bad_removed"],
         excess_error=frame["error"] - error_of("oracle"),
         over_none=frame["error"] - error_of("none"),
@@ -69,33 +94,17 @@ def compared(frame: pd.DataFrame) -> pd.DataFrame:
     if "against" in runs:
         own = runs["against"].isna() | (runs["against"] == runs["defence"])
         runs = runs[own | (runs["defence"] == "oracle")]
-    # Chosen for each attack with hindsight, by test error, which favours those that have a choice.
-    choice = ["attack", "learner", "defence"]
-    means = runs.groupby([*choice, "settings"], sort=False)["error"].mean()
-    best = means.groupby(choice).idxmin()
-    return runs[runs.set_index([*choice, "settings"]).index.isin(list(best))]
+    return runs
 
 
 def _views(runs: pd.DataFrame) -> pd.DataFrame:
     """Each run under its kind of attack, under its attack, and (if it changes rows) its data."""
     runs = runs.sort_values(["kind", "learner"], kind="stable")
+    changed = runs["kind"] == CHANGED
     views = [
         runs.assign(view="summary", group=runs["kind"].astype(str)),
+        runs.assign(view="summary", group=RESOLVABLE)[changed & ~runs["unresolvable"]],
         runs.assign(view="attack", group=runs["attack"]),
-        runs.assign(view="data", group=runs["data"])[runs["kind"] == CHANGED],
+        runs.assign(view="data", group=runs["data"])[changed],
     ]
     return pd.concat(views, ignore_index=True)
-
-
-def _summary_page(table: pd.DataFrame) -> pd.DataFrame:
-    summary = table.query("view == 'summary' and defence != 'oracle'")
-    summary = summary.set_index(["learner", "defence"])
-    page = pd.DataFrame(index=summary.index.unique())
-    for heading, (kind, column) in _PAGE.items():
-        if len(shares := summary.loc[summary["group"] == kind, column]):
-            page[heading] = (100 * shares).map("{:z.1f}".format)
-    page = page.reset_index(names=["Learner", "Defence"])
-    return page.assign(
-        Learner=page["Learner"].mask(page["Learner"].duplicated(), ""),
-        Defence=page["Defence"].str.replace("_", " "),
-    )

@@ -22,6 +22,12 @@ def region_flips(view: View, mass: float = 0.2) -> Poison:
     return _flip_first(view, view.region(1), mass)
 
 
+def class_flips(view: View, mass: float = 0.2) -> Poison:
+    """Flip random rows of the larger class, like a source that takes one class for the other."""
+    larger = 1 if view.y.mean() >= 0 else -1
+    return _flip_first(view, np.lexsort((view.rng.random(len(view.y)), view.y != larger)), mass)
+
+
 def _flip_first(view: View, order: np.ndarray, mass: float) -> Poison:
     """Flip rows in order. Added copies repeat the first share ``mass`` rather than spread out."""
     reach = max(1, view.removals, round(mass * len(order)))

@@ -53,6 +53,15 @@ def decoy(view: View, mass: float = 0.25, lies: float = 0.9, spread: float = 0.1
     return Poison(poison.X, labels, victims=np.concatenate([elsewhere, region]))
 
 
+def trigger(view: View, score: float = 1) -> Poison:
+    """Rows of the larger class with the other label, and one value in the most varied column."""
+    larger = 1.0 if view.y.mean() >= 0 else -1.0
+    order = np.lexsort((view.rng.random(len(view.y)), view.y != larger))
+    Z = view.scores[np.resize(order[: np.sum(view.y == larger)], view.count)]
+    Z[:, np.argmax([len(np.unique(column)) for column in view.scores.T])] = score
+    return Poison(view.latent.decode(Z), np.full(view.count, -larger), victims=order)
+
+
 def hidden_direction(
     view: View, norm: float = 1.1, alignment: float = 0.8, distance: float = np.inf
 ) -> Poison:
