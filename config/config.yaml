@@ -81,6 +81,7 @@ scenarios:
 
   - name: heavy-gaussian
     table: heavy
+    seeds: 3
     rows: 2000
     filter: {degree: 4}
     data:
@@ -96,6 +97,7 @@ scenarios:
 
   - name: heavy-cube
     table: heavy
+    seeds: 3
     rows: 2000
     filter: {degree: 3}
     data:
@@ -215,11 +217,11 @@ scenarios:
     test_rows: 4000
     data:
       - &quadratic {marginal: gaussian, concept: ptf, parameters: {degree: 2}, dimension: 8}
-      - {dataset: [magic, adult, flights]}
+      - {dataset: [adult, flights]}
     attacks:
       - {adversary: leverage, eta: 0.02}
       - {adversary: gradient, eta: 0.2}
-      - {adversary: [many_clusters, flood, jittered_copies, decoy], Q: 2}
+      - {adversary: [flood, jittered_copies, decoy], Q: 2}
       - {adversary: random_flips, eta: 0.1}
       # No poison. A user cannot know that, so the peers that need a budget are told 10%.
       - {adversary: none, assumed_eta: 0.1}
@@ -244,7 +246,7 @@ scenarios:
           settings:
             without: [nothing, reconciling, repeats, screens, boosting, leverage, gate, outside, fringe, counts]
     data:
-      - {dataset: [magic, adult]}
+      - {dataset: magic}
     attacks:
       - {adversary: [flood, decoy], Q: 2}
       - {adversary: gradient, eta: 0.1}
@@ -275,9 +277,12 @@ scenarios:
   - <<: *peers
     name: error-bound
     table: error_bound
+    data:
+      - *quadratic
+      - {dataset: [magic, adult, flights]}
     attacks:
       - {adversary: none}
-      - {adversary: [cluster, jittered_copies, decoy], Q: 2}
+      - {adversary: [cluster, decoy], Q: 2}
       - {difference: [covariate_shift, input_lacks_region]}
 
   - <<: *peers

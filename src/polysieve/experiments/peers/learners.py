@@ -42,6 +42,9 @@ def fit_learner(
     """Train on the rows of positive weight."""
     encode, model = look_up(LEARNERS, name, "learner")(X_ref, seed)
     kept = weight > 0
+    if name == "boosting":
+        # With its usual 20 rows a leaf, it could learn nothing from a few trusted rows.
+        model.set_params(min_samples_leaf=int(np.clip(kept.sum() // 15, 1, 20)))
     # Equal weights take the unweighted path, which is faster and fits the same model.
     relative = weight[kept] / weight[kept].mean() if np.ptp(weight[kept]) else None
     model.fit(encode(X)[kept], y[kept], sample_weight=relative)
