@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
-from polysieve.defence.conditions import Above, HoldsWord, blank, equals
+from polysieve.defence.conditions import Above, Between, HoldsWord, blank, equals
 from polysieve.defence.rules import Rule, describe, fit_rule, split_by_rules, standout_columns
 
 GROUP = np.arange(200)
@@ -130,3 +130,22 @@ def test_rules_are_built_from_known_conditions():
     ]:
         rule = Rule.of(list(table), *conditions)
         assert (rule.text, np.flatnonzero(rule.matches(table)).tolist()) == (text, met)
+
+
+@pytest.mark.parametrize("neighbour, text", [(9, "3.35149"), (3.3514931, "3.351492")])
+def test_a_computed_value_gets_only_the_digits_that_tell_it_from_others(neighbour, text):
+    table = shop(0)
+    table.loc[GROUP, "size"], table.loc[1000, "size"] = 3.3514924532674195, neighbour
+    rule = rule_for(table)
+    assert rule.text == f"size rounds to {text}"
+    np.testing.assert_array_equal(np.flatnonzero(rule.matches(table)), GROUP)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_shortened_threshold_matches_the_same_rows(seed):
+    table = shop(seed)
+    low, high = sorted(table["size"][:2])
+    for condition in (Above("size", low), Between("size", low, high)):
+        rule = Rule.of(list(table), condition)
+        assert len(rule.shortened(table).text) < len(rule.text)
+        np.testing.assert_array_equal(rule.shortened(table).matches(table), rule.matches(table))

@@ -54,23 +54,12 @@ def best_range(
     if merits[first, last] <= max(empty.merit, 0):
         return empty
     low, high = float(marks[first]), float(marks[last])
+    condition: Condition = equals(name, low)
     if low < high:
-        low, high = _shortened(low, column), -_shortened(-high, -column)
-    condition = equals(name, low) if low == high else Between(name, low, high)
+        condition = span = Between(name, low, high).shortened(column)
+        low, high = span.low, span.high
     met = (column >= low) & (column <= high)
     return Candidate(float(merits[first, last]), _remoteness(low, high, usual), condition, met)
-
-
-def _shortened(bound: float, column: np.ndarray) -> float:
-    """A lower bound with fewer decimals that admits the same values."""
-    if not 0 < abs(bound) < 1e15:
-        return bound
-    below = column[column < bound].max(initial=-np.inf)
-    for decimals in range(max(0, 1 - int(np.floor(np.log10(abs(bound))))), 15):
-        short = np.floor(bound * 10**decimals) / 10**decimals
-        if below < short <= bound:
-            return float(short)
-    return bound
 
 
 def _remoteness(low: float, high: float, usual: np.ndarray) -> float:

@@ -9,6 +9,9 @@ import pandas as pd
 
 from polysieve.defence.stacked import spell
 
+# A number of more characters was computed, and its last digits mean nothing to a reader.
+_LONG_NUMBER = 12
+
 
 @dataclass(frozen=True)
 class Condition:
@@ -21,6 +24,10 @@ class Condition:
 
     def test(self, cells: pd.Series) -> np.ndarray:
         raise NotImplementedError
+
+    def shortened(self, numbers: np.ndarray) -> "Condition":
+        """One with fewer digits that just the same of these numbers meet, if there is one."""
+        return self
 
 
 @dataclass(frozen=True)
@@ -38,6 +45,30 @@ class OneOf(Condition):
         if None in self.values:
             met = met | cells.isna() | cells.isin([""])
         return met.to_numpy(bool)
+
+    def shortened(self, numbers: np.ndarray) -> Condition:
+        value = self.values[0] if len(self.values) == 1 else None
+        if not isinstance(value, float) or len(spell(value)) <= _LONG_NUMBER or value.is_integer():
+            return self
+        for decimals in _decimals(value, least_digits=6):
+            short = RoundsTo(self.column, float(np.round(value, decimals)), decimals)
+            if np.array_equal(short.test(pd.Series(numbers)), numbers == value):
+                return short
+        return self
+
+
+@dataclass(frozen=True)
+class RoundsTo(Condition):
+    value: float
+    decimals: int
+
+    @property
+    def text(self) -> str:
+        return f"rounds to {self.value:.{self.decimals}f}"
+
+    def test(self, cells: pd.Series) -> np.ndarray:
+        with np.errstate(over="ignore"):
+            return (cells.round(self.decimals) == self.value).to_numpy(bool, na_value=False)
 
 
 def equals(column: str, value: Any) -> OneOf:
@@ -80,6 +111,10 @@ class Between(Condition):
     def test(self, cells: pd.Series) -> np.ndarray:
         return cells.between(self.low, self.high).to_numpy(bool, na_value=False)
 
+    def shortened(self, numbers: np.ndarray) -> "Between":
+        low = _short_end(self.low, numbers[numbers < self.low])
+        return Between(self.column, low, -_short_end(-self.high, -numbers[numbers > self.high]))
+
 
 @dataclass(frozen=True)
 class Above(Condition):
@@ -91,6 +126,9 @@ class Above(Condition):
 
     def test(self, cells: pd.Series) -> np.ndarray:
         return (cells > self.value).to_numpy(bool, na_value=False)
+
+    def shortened(self, numbers: np.ndarray) -> Condition:
+        return Above(self.column, -_short_end(-self.value, -numbers[numbers > self.value]))
 
 
 @dataclass(frozen=True)
@@ -107,6 +145,23 @@ class HoldsWord(Condition):
         search = re.compile(rf"(?<!\w){re.escape(self.word)}(?!\w)", re.IGNORECASE).search
         codes, texts = pd.factorize(cells)
         return np.array([*(bool(search(str(text))) for text in texts.tolist()), False])[codes]
+
+
+def _decimals(value: float, least_digits: int) -> range:
+    """The numbers of decimals to try, which show at least so many digits."""
+    if not 0 < abs(value) < 1e15:
+        return range(0)
+    return range(max(0, least_digits - 1 - int(np.floor(np.log10(abs(value))))), 15)
+
+
+def _short_end(low: float, lower: np.ndarray) -> float:
+    """A lower end with fewer decimals that still lies above all of `lower`."""
+    below = lower.max(initial=-np.inf)
+    for decimals in _decimals(low, least_digits=2):
+        short = np.floor(low * 10**decimals) / 10**decimals
+        if below < short <= low:
+            return float(short)
+    return low
 
 
 def quote(value: Any) -> str:

@@ -44,6 +44,8 @@ class ErrorBound:
     withheld: str = ""
     """Why there is no bound below 1; empty if there is one."""
     model: str = "the model"
+    doubted: float = 0.0
+    """The share of the kept rows' labels that look wrong, if it is high; otherwise 0."""
 
     def sentence(self) -> str:
         if self.withheld:
@@ -56,7 +58,7 @@ class ErrorBound:
             return f"{claim}, provided that the trusted labels are right and typical of them."
         text = (
             f"{claim}, provided that at least {self.clean_rows:,} of the {self.rows:,} input rows "
-            "are a random sample of such rows with their true labels, whatever the others are."
+            "are a random sample of such rows with unaltered labels, whatever the others are."
         )
         if self.contested >= 0.01:
             text += f" Labels conflict over {self.contested:.0%} of the reference."
@@ -64,6 +66,11 @@ class ErrorBound:
             text += f" The input lacks rows for {self.uncovered:.0%} of the reference."
         if max(self.contested, self.uncovered) >= 0.01:
             text += " That counts as error, except where trusted labels show otherwise."
+        if self.doubted:
+            text += (
+                f" About {self.doubted:.0%} of the labels look wrong. The bound takes that for "
+                "noise which future labels will have too; if they were altered, add that share."
+            )
         return text
 
     def ratio_sentence(self) -> str:
@@ -91,6 +98,7 @@ class Mistakes(NamedTuple):
 
     wrong: np.ndarray  # False where the label is unknown
     trusted: np.ndarray  # marks the reference rows whose label is known
+    vouching: np.ndarray  # and those of them that may speak in the model's favour
     drift: float  # the share of the reference on which the delivered model departs from them
 
 
@@ -152,7 +160,9 @@ class _Ledger:
         self.floor = self.density == (levels[0] if len(levels) else np.nan)
         local = densities.wrong / np.maximum(densities.reference, 1e-9) * self.references
         hardness = np.minimum(local / (self.clean or self.input.sum() or 1), 1)
-        self.labels = TrustedLabels(sample, mistakes.trusted, mistakes.wrong, hardness)
+        self.labels = TrustedLabels(
+            sample, mistakes.trusted, mistakes.vouching, mistakes.wrong, hardness
+        )
 
     def _density(self, mass: np.ndarray, near: np.ndarray, densities: Densities) -> np.ndarray:
         """For each row, the mass per unit of reference among rows like it.
@@ -191,7 +201,7 @@ class _Ledger:
         """The least of the bounds that differ in what they leave to the trusted labels."""
         contested, thin = self.regions(clean)
         choices = [contested]
-        if self.mistakes.trusted.any():
+        if self.mistakes.vouching.any():
             # Labels can also clear a region where mistakes are dense, but short of clean rows.
             doubtful = self.wrong_density >= _DOUBTFUL * clean
             choices += [doubtful, contested | thin, doubtful | thin]

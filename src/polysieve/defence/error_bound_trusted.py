@@ -18,13 +18,15 @@ _UNUSUAL = 0.95
 
 @dataclass(frozen=True)
 class TrustedLabels:
-    """Arrays hold an entry for each row of the sample. `trusted` and `wrong` are masks.
+    """Arrays hold an entry for each row of the sample. All but `hardness` are masks.
 
+    Any `trusted` label can contradict a bound, but only the `vouching` ones can lower it.
     `hardness` is the chance of a mistake around the row, as the input's labels suggest it.
     """
 
     sample: Sample
     trusted: np.ndarray
+    vouching: np.ndarray
     wrong: np.ndarray
     hardness: np.ndarray
     _rates: dict[bytes, float] = field(default_factory=dict)
@@ -35,14 +37,14 @@ class TrustedLabels:
         The labels speak for the largest part of the region, around them, of which they pass for a
         random sample. The rest counts as error. For the whole reference it is all or nothing.
         """
-        labelled, key = np.flatnonzero(region & self.trusted), region.tobytes()
+        labelled, key = np.flatnonzero(region & self.vouching), region.tobytes()
         if len(labelled) and key not in self._rates:
             draws = len(np.unique(self.sample.clump[labelled]))
             right = (1 - self.wrong[labelled].mean()) * draws
             accuracy = betaincinv(right, draws - right + 1, _RISK) if right else 0.0
             counted = region & self._counted
-            known = self.trusted[counted].mean() if counted.any() else 1.0
-            others = np.flatnonzero(counted & ~self.trusted)
+            known = self.vouching[counted].mean() if counted.any() else 1.0
+            others = np.flatnonzero(counted & ~self.vouching)
             # Rows chosen from one part of the reference say nothing of the model elsewhere.
             reaches = (1.0,) if region.all() else _REACHES
             reach = self._reach(labelled, others, reaches) if len(others) else 1.0

@@ -5,6 +5,7 @@ Tables are as `TableEncoder.typed` gives them, and `rows` are one or more positi
 shared value.
 """
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import partial
@@ -29,6 +30,7 @@ _MOST_CONDITIONS = 4  # a longer rule is no description
 _LEAST_RATIO = 4  # a rule is met this many times as often by its rows as by the reference
 _LEAST_SHARE = 0.05  # of the rows for a part of its own, and of merit for one more condition
 _FLOOR = 0.002  # smaller shares of the other rows count as none
+_MANY_DECIMALS = re.compile(r"\.\d{7}")
 _RANGES_TRIED = 500  # in each column; chance alone gives a surprise near the log of all trials
 
 
@@ -56,13 +58,24 @@ class Rule:
         pairs = zip(self.conditions, self.positions, strict=True)
         return np.logical_and.reduce([c.test(column_of(table, c.column, j)) for c, j in pairs])
 
+    def shortened(self, *tables: Table) -> Self:
+        """With no more digits than it takes to match the same rows of these tables."""
+        conditions = []
+        for condition, position in zip(self.conditions, self.positions, strict=True):
+            columns = [column_of(table, condition.column, position) for table in tables]
+            numeric = all(column.dtype == np.float64 for column in columns)
+            long = numeric and _MANY_DECIMALS.search(condition.text)
+            conditions.append(condition.shortened(np.concatenate(columns)) if long else condition)
+        return type(self)(tuple(conditions), self.positions)
+
 
 def fit_rule(
     table: Table, rows: np.ndarray, reference: Table, names: list[str], unused: Collection[str] = ()
 ) -> Rule | None:
     """A short rule that most of `rows` meet and little of the reference does, if there is one."""
     search = _Search(table, rows, reference, names, unused)
-    return search.grow(search.rows, least_share=0.5)[0]
+    rule = search.grow(search.rows, least_share=0.5)[0]
+    return rule and rule.shortened(table, reference)
 
 
 def split_by_rules(
@@ -85,7 +98,7 @@ def split_by_rules(
         if rule is None:
             break
         taken = rule.matches(table)[rows]
-        parts.append((rule, rows[taken]))
+        parts.append((rule.shortened(table, reference), rows[taken]))
         rows, sampled = rows[~taken], sampled[~met[sampled]]
     return [*parts, (None, rows)] if len(rows) else parts
 
@@ -96,7 +109,7 @@ def describe(
     """For rows that no rule fits: the columns in which they stand out most, and how."""
     clauses = []
     for found in _Search(table, rows, reference, names, unused).standouts()[:2]:
-        rule = Rule.of(names, found.condition)
+        rule = Rule.of(names, found.condition).shortened(table, reference)
         inside, outside = rule.matches(table)[rows].mean(), rule.matches(reference).mean()
         shares = f"{percent(inside)} of them ({percent(outside)} of the reference)"
         clauses.append(f"{rule.text} in {shares}")

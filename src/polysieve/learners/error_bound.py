@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from polysieve.defence.asking import set_aside
+from polysieve.defence.defence import MANY_DOUBTED
 from polysieve.defence.error_bound import ErrorBound, Mistakes, bound_mistakes
 from polysieve.defence.error_bound_sample import FOLDS, Sample, local_densities
 from polysieve.defence.pool import Pool
@@ -71,10 +73,17 @@ def bound_error(
         return ErrorBound(withheld=reason, model=model)
 
     labelled = truth != _NO_ANSWER
-    mistakes = Mistakes(labelled & (predicted != truth), labelled & ~sample.is_input, drift)
+    vouching = answered = labelled & ~sample.is_input
+    if result.suggested:
+        # Labels that corrected the input's have shaped every fold's training rows.
+        of_known_class = np.isin(found[inputs:], found[:inputs])
+        vouching = answered & np.isin(sample.position, set_aside(known[of_known_class])[1])
+    mistakes = Mistakes(labelled & (predicted != truth), answered, vouching, drift)
     densities = local_densities(sample, sample.label_mass * mistakes.wrong, predicted, trained, rng)
     given = 1.0 if sieve.contamination_ratio == "auto" else float(sieve.contamination_ratio)
-    return replace(bound_mistakes(sample, mistakes, densities, given), model=model)
+    doubted = result.wrong_label_share or 0.0
+    bound = bound_mistakes(sample, mistakes, densities, given)
+    return replace(bound, model=model, doubted=doubted if doubted >= MANY_DOUBTED else 0.0)
 
 
 def _cross_fit(

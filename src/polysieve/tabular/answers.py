@@ -18,7 +18,7 @@ from polysieve.tabular.fingerprints import fingerprint
 from polysieve.tabular.inputs import Inputs
 from polysieve.tabular.options import DEFAULTS
 from polysieve.tabular.reading import find_columns, read_table
-from polysieve.tabular.table import Table
+from polysieve.tabular.table import FileTable
 
 ROW, CHECK = "reference_row", "reference_check"
 UNSURE = "?"
@@ -36,7 +36,7 @@ _TRUTH = {
 class Answers:
     """What one file says about the reference's rows."""
 
-    table: Table
+    table: FileTable
     lines: np.ndarray  # the rows of `table` that hold an answer
     rows: np.ndarray  # their positions in the reference
     labels: np.ndarray  # in the training file's spelling, or UNSURE
@@ -75,14 +75,14 @@ def holds_text(cells: pa.ChunkedArray) -> bool:
     return bool(pc.any(pc.not_equal(as_text(cells), "")).as_py())
 
 
-def _own_answers(inputs: Inputs, reference: Table) -> Answers:
+def _own_answers(inputs: Inputs, reference: FileTable) -> Answers:
     position = _label_column(inputs, reference, "To use a filled-in review.csv, name it.")
     labels, _ = _read_cells(inputs, reference, position)
     lines = np.flatnonzero(pd.notna(labels) & (labels != UNSURE))
     return Answers(reference, lines, lines, labels[lines])
 
 
-def open_review(inputs: Inputs, path: Path) -> Table | None:
+def open_review(inputs: Inputs, path: Path) -> FileTable | None:
     """None for a review file that asks nothing."""
     if path.is_file():
         header, *rows = path.read_bytes().strip().splitlines() or [b""]
@@ -99,7 +99,7 @@ def open_review(inputs: Inputs, path: Path) -> Table | None:
     raise ValueError(f"{path}: not UTF-8 text. Save it as CSV UTF-8, or as xlsx.")
 
 
-def read_answers(inputs: Inputs, table: Table) -> Answers:
+def read_answers(inputs: Inputs, table: FileTable) -> Answers:
     """Refuses a label that is no class, and a row that is not the reference's."""
     position = _label_column(inputs, table, "Keep the header of review.csv as it was written.")
     labels, foreign = _read_cells(inputs, table, position)
@@ -129,7 +129,7 @@ def check_words(inputs: Inputs, rows: np.ndarray) -> np.ndarray:
     return _CHECK_LETTERS[sums[:, None] >> np.arange(0, 32, 4) & 15].view("U8")[:, 0]
 
 
-def _label_column(inputs: Inputs, table: Table, remedy: str) -> int:
+def _label_column(inputs: Inputs, table: FileTable, remedy: str) -> int:
     label = str(inputs.schema.label)
     # We write an apostrophe before a name that looks like a formula.
     if found := find_columns(table, [label]) or find_columns(table, [f"'{label}"]):
@@ -137,7 +137,9 @@ def _label_column(inputs: Inputs, table: Table, remedy: str) -> int:
     raise ValueError(f"{table.path}: no column {label!r} for --reference-labels. {remedy}")
 
 
-def _read_cells(inputs: Inputs, table: Table, position: int) -> tuple[np.ndarray, dict[str, int]]:
+def _read_cells(
+    inputs: Inputs, table: FileTable, position: int
+) -> tuple[np.ndarray, dict[str, int]]:
     """Each row's label, UNSURE or None; and for each label that the input lacks, a row with it."""
     cells = pc.utf8_trim_whitespace(as_text(table.columns[position]))
     values = inputs.labels_from(table, position)
@@ -174,7 +176,7 @@ def _loose_key(label: str) -> str:
     return repr(float(number)) if re.match(_NUMBER, number := key.replace(",", ".")) else key
 
 
-def _refuse_typos(inputs: Inputs, table: Table, position: int, foreign: dict[str, int]) -> None:
+def _refuse_typos(inputs: Inputs, table: FileTable, position: int, foreign: dict[str, int]) -> None:
     """A label that the input lacks is a slip, unless the reference's own label column has it."""
     reference, known = inputs.reference, set()
     if reference is not None:
@@ -188,7 +190,7 @@ def _refuse_typos(inputs: Inputs, table: Table, position: int, foreign: dict[str
         )
 
 
-def _reference_rows(inputs: Inputs, table: Table, lines: np.ndarray) -> np.ndarray:
+def _reference_rows(inputs: Inputs, table: FileTable, lines: np.ndarray) -> np.ndarray:
     size = len(inputs.X_ref)
     if (position := find_columns(table, [ROW]).get(ROW)) is None:
         # A labelled copy of the whole reference needs no numbers.
@@ -210,7 +212,9 @@ def _reference_rows(inputs: Inputs, table: Table, lines: np.ndarray) -> np.ndarr
     return rows - 1
 
 
-def _refuse_other_rows(inputs: Inputs, table: Table, lines: np.ndarray, rows: np.ndarray) -> None:
+def _refuse_other_rows(
+    inputs: Inputs, table: FileTable, lines: np.ndarray, rows: np.ndarray
+) -> None:
     """A line is the reference's row if its check word says so, or else if all its features do."""
     reference = inputs.reference
     assert reference is not None

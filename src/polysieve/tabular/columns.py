@@ -1,5 +1,6 @@
 """Pair the columns of the two files, and decide which one identifies a row."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -12,11 +13,14 @@ from polysieve.encoding.spelling import listing
 from polysieve.tabular.options import ReadOptions
 from polysieve.tabular.outputs import table_format
 from polysieve.tabular.reading import UNNAMED_INDEX, find_columns, require_column
-from polysieve.tabular.table import Table
+from polysieve.tabular.table import FileTable
+
+# Among numbers these signs alone pass for gaps. Any other unit is refused as a word.
+_CURRENCY = re.compile(r"[(\[]?[$€£¥₹][)\]]?")
 
 
 def choose_columns(
-    train: Table, trusted: Table | None, label: str | None, options: ReadOptions
+    train: FileTable, trusted: FileTable | None, label: str | None, options: ReadOptions
 ) -> Schema:
     """Type every column by the reference, and insist that both files have every feature."""
     reference = trusted or train
@@ -69,12 +73,26 @@ def choose_columns(
     if not features:
         reasons = "; ".join(f"{name!r} is {why}" for name, why in list(schema.unused.items())[:5])
         raise ValueError(f"{train.path}: no column is a feature ({reasons}). Add one.")
+    if not options.lenient:
+        numeric = [column.name for column in schema.features if column.holds_numbers]
+        for table in (train, reference):
+            _refuse_units_row(table, numeric)
     identifiers = [name for name, why in schema.unused.items() if why.startswith(IDENTIFIER)]
     likely = sorted(identifiers, key=lambda name: not ID_NAME.search(name))
     return replace(schema, id=id_name or next(iter(likely), None))
 
 
-def refuse_uncalculated(table: Table, position: int) -> None:
+def _refuse_units_row(table: FileTable, numeric: Sequence[str]) -> None:
+    positions = find_columns(table, numeric).values()
+    first = {position: str(table.columns[position][0].as_py()).strip() for position in positions}
+    signs = [position for position, cell in first.items() if _CURRENCY.fullmatch(cell)]
+    if signs and not re.search(r"\d", "".join(first.values())):
+        raise ValueError(
+            f"{table.cell(0, signs[0])} marks a row of units, which is not data. Delete that row."
+        )
+
+
+def refuse_uncalculated(table: FileTable, position: int) -> None:
     """A column of formulas that were never calculated would pass for an identifier."""
     cells = table.columns[position]
     if table_format(table.path) == "xlsx" and pa.types.is_string(cells.type):
@@ -87,7 +105,9 @@ def refuse_uncalculated(table: Table, position: int) -> None:
             )
 
 
-def _refuse_lacking(names: list[str], lacking: Table, holding: Table, label: str | None) -> None:
+def _refuse_lacking(
+    names: list[str], lacking: FileTable, holding: FileTable, label: str | None
+) -> None:
     if names:
         as_label = "" if label or len(names) > 1 else " If it is the label, name it with --label."
         raise ValueError(

@@ -21,7 +21,7 @@ import pyarrow.csv
 
 from polysieve.tabular.csv_writer import holds_any, write_csv
 from polysieve.tabular.options import check_size
-from polysieve.tabular.table import HEADER_SEARCH_ROWS, Table, filled, find_header, title_notes
+from polysieve.tabular.table import HEADER_SEARCH_ROWS, FileTable, filled, find_header, title_notes
 
 _OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _SEPARATORS = "\t;,|"
@@ -74,7 +74,7 @@ class _Layout:
         return f"line {next(islice(self.records(), row, None))[0]}"
 
 
-def read_delimited(path: Path, expected: Collection[str], encoding: str) -> Table:
+def read_delimited(path: Path, expected: Collection[str], encoding: str) -> FileTable:
     csv.field_size_limit(_LONGEST_CELL)
     with _open(path, "rt", encoding=encoding, newline="") as text:
         head = list(islice(text, HEADER_SEARCH_ROWS))
@@ -88,7 +88,9 @@ def read_delimited(path: Path, expected: Collection[str], encoding: str) -> Tabl
     layout, notes = _find_layout(path, encoding, head, expected)
     columns, half_quoted = _regular_columns(layout) or (_checked_columns(layout), {})
     write_rows = partial(_write_rows, layout, columns, half_quoted, byte_order_mark)
-    return Table(path, layout.header, columns, layout.locate, write_rows, layout.separator, notes)
+    return FileTable(
+        path, layout.header, columns, layout.locate, write_rows, layout.separator, notes
+    )
 
 
 def _write_rows(

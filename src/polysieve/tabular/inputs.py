@@ -2,7 +2,7 @@
 
 import logging
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -23,7 +23,7 @@ from polysieve.tabular.labels import read_labels, read_target_column
 from polysieve.tabular.options import DEFAULTS, ReadOptions
 from polysieve.tabular.reading import find_columns, read_table, require_column
 from polysieve.tabular.shelf import shelved
-from polysieve.tabular.table import Table
+from polysieve.tabular.table import FileTable
 
 _log = logging.getLogger(__name__)
 
@@ -35,7 +35,7 @@ class Inputs:
     `X` and `X_ref` have every column but the label, under the training file's names.
     """
 
-    table: Table
+    table: FileTable
     reference_name: str
     schema: Schema
     options: ReadOptions
@@ -45,7 +45,7 @@ class Inputs:
     labelled: np.ndarray
     notes: list[str]
     marginal: str | None = None
-    reference: Table | None = None  # its cells, unless it is a marginal
+    reference: FileTable | None = None  # its cells, unless it is a marginal
     y_ref: np.ndarray | None = None  # trusted labels, as `labels_from` gives them
 
     @property
@@ -70,7 +70,7 @@ class Inputs:
             "ignore": [name for name, why in self.unused.items() if why == ON_REQUEST],
         }
 
-    def labels_from(self, table: Table, position: int) -> np.ndarray:
+    def labels_from(self, table: FileTable, position: int) -> np.ndarray:
         """Another table's labels: numbers with NaN for a gap, or classes with None."""
         numbers, _ = read_quantity(table.cells(self.options), position, self.task)
         if numbers is not None:
@@ -119,19 +119,20 @@ def read_inputs(
     options: ReadOptions = DEFAULTS,
     classes: bool = True,
     schema: Schema | None = None,
+    expected: Sequence[str] = (),
 ) -> Inputs:
     """Read both files; `reference` may name a marginal.
 
     Without `classes` the label column is only set aside, and may be in either file.
-    A `schema` replaces inspection.
+    A `schema` replaces inspection. `expected` are further names of the training file's columns.
     """
     _log.info("Reading %s", train)
     fill_merged = schema is None or schema.fill_merged
-    table = read_table(train, [label] if label else [], options, fill_merged=fill_merged)
+    table = read_table(train, [*filter(None, [label]), *expected], options, fill_merged=fill_merged)
     if label and classes:
         require_column(table, label, "--label")
     trusted = read_reference(reference, table, options, fill_merged)
-    in_reference = label and isinstance(trusted, Table) and find_columns(trusted, [label])
+    in_reference = label and isinstance(trusted, FileTable) and find_columns(trusted, [label])
     if label and in_reference and not find_columns(table, [label]):
         options = replace(options, ignore=(*options.ignore, label))
         label = None
@@ -144,10 +145,10 @@ def read_inputs(
 
 def read_reference(
     reference: Path | str,
-    train: Table | None = None,
+    train: FileTable | None = None,
     options: ReadOptions = DEFAULTS,
     fill_merged: bool = True,
-) -> Table | str:
+) -> FileTable | str:
     """The reference's cells, or the name of a marginal. `train` helps to find the header."""
     if not Path(reference).is_file():
         if (name := str(reference).lower()) in MARGINALS:
@@ -161,8 +162,8 @@ def read_reference(
 
 
 def join_tables(
-    train: Table,
-    reference: Table | str,
+    train: FileTable,
+    reference: FileTable | str,
     label: str | None = None,
     options: ReadOptions = DEFAULTS,
     classes: bool = True,
@@ -204,13 +205,13 @@ def join_tables(
     return Inputs(train, name, schema, options, X, y, X_ref, labelled, notes, marginal, trusted)
 
 
-def _encoding_notes(reference: Table, encoding: str) -> list[str]:
+def _encoding_notes(reference: FileTable, encoding: str) -> list[str]:
     if encoding == DEFAULTS.encoding:
         return []
     return [f"{reference.path}: also read as {encoding}. If it differs, give --reference-encoding."]
 
 
-def _sample_marginal(train: Table, name: str, schema: Schema, X: pd.DataFrame) -> pd.DataFrame:
+def _sample_marginal(train: FileTable, name: str, schema: Schema, X: pd.DataFrame) -> pd.DataFrame:
     if text := [column.name for column in schema.columns if column.spellings is not None]:
         raise ValueError(
             f"{train.path}: column {listing(text)} holds text, and the marginal {name!r} is "

@@ -10,7 +10,7 @@ from polysieve.encoding.cells import as_text, distinct_text
 from polysieve.encoding.spelling import BLANKS, NUMBER_GAPS, listing, tidy
 from polysieve.learners.labels import MAX_CLASSES, label_key, read_quantity, usual_spellings
 from polysieve.tabular.options import ReadOptions
-from polysieve.tabular.table import Table
+from polysieve.tabular.table import FileTable
 
 # "NA" beside "EU" and "APAC" is a class; beside these, or beside numbers, it is a gap.
 _TRUTH_VALUES = {"true", "false", "yes", "no", "t", "f", "y", "n"}
@@ -18,7 +18,7 @@ _FEW_ROWS = 20
 
 
 def read_target_column(
-    table: Table, position: int, options: ReadOptions
+    table: FileTable, position: int, options: ReadOptions
 ) -> tuple[np.ndarray, np.ndarray, list[str]]:
     """Each row's class or number, which rows have one, and notes."""
     where = f"{table.path}, column {table.names[position]!r}"
@@ -41,7 +41,7 @@ def read_target_column(
 
 
 def read_labels(
-    table: Table, position: int, missing: Sequence[str]
+    table: FileTable, position: int, missing: Sequence[str]
 ) -> tuple[np.ndarray, list[str]]:
     """Each row's class in its commonest spelling, "" where there is none, and notes."""
     codes, distinct = distinct_text(table.columns[position])
@@ -58,7 +58,7 @@ def read_labels(
     return np.array(usual, dtype=str)[codes], notes[:5]
 
 
-def _check_classes(table: Table, position: int, labels: np.ndarray) -> list[str]:
+def _check_classes(table: FileTable, position: int, labels: np.ndarray) -> list[str]:
     """Refuse labels that cannot train a classifier. Returns notes on the doubtful ones."""
     where = f"{table.path}, column {table.names[position]!r}"
     rows = pc.value_counts(pa.array(labels, mask=labels == "").drop_null())

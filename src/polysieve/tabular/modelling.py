@@ -23,7 +23,7 @@ from polysieve.tabular.outputs import table_format
 from polysieve.tabular.reading import find_columns, read_table, require_column
 from polysieve.tabular.sifting import filter_inputs
 from polysieve.tabular.staging import check_targets, staged
-from polysieve.tabular.table import Table
+from polysieve.tabular.table import FileTable
 
 _log = logging.getLogger(__name__)
 
@@ -121,7 +121,7 @@ def predict_file(
 
 
 def _compare(
-    table: Table, position: int, predicted: np.ndarray, options: ReadOptions
+    table: FileTable, position: int, predicted: np.ndarray, options: ReadOptions
 ) -> np.ndarray:
     given, _ = read_labels(table, position, options.missing)
     spellings, codes = np.unique([given, predicted], return_inverse=True)

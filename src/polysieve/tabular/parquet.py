@@ -1,7 +1,7 @@
 """Reading Parquet files."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -13,14 +13,15 @@ import pyarrow.parquet
 from polysieve.encoding.cells import as_text
 from polysieve.tabular.csv_writer import text_column
 from polysieve.tabular.options import check_size
-from polysieve.tabular.table import Table
+from polysieve.tabular.table import FileTable
 
 # Marks the column in which a written file keeps the numbers of a pandas range index.
 _ROW_NUMBERS = b"polysieve.row_numbers"
 _PANDAS_INDEX = "__index_level_0__"
 
 
-def read_parquet(path: Path) -> Table:
+def read_parquet(path: Path, expected: Collection[str]) -> FileTable:
+    """A column that is `expected` under its own name is not spread over several."""
     with pyarrow.parquet.ParquetFile(path) as source:
         check_size(path, source.metadata.num_rows, source.metadata.num_columns)
         stored = source.read()
@@ -28,11 +29,11 @@ def read_parquet(path: Path) -> Table:
         part
         for name, cells in zip(stored.column_names, stored.columns, strict=True)
         if name.encode() != (stored.schema.metadata or {}).get(_ROW_NUMBERS)
-        for part in _plain_columns(name, cells)
+        for part in _plain_columns(name, cells, name not in expected)
     ]
     check_size(path, len(stored), len(named))
     names, columns = [name for name, _ in named], [cells for _, cells in named]
-    return Table(path, names, columns, _locate, partial(_write_rows, stored))
+    return FileTable(path, names, columns, _locate, partial(_write_rows, stored))
 
 
 def _locate(row: int) -> str:
@@ -80,17 +81,19 @@ def _is_number(kind: pa.DataType) -> bool:
     return bool(pa.types.is_integer(kind) or pa.types.is_floating(kind))
 
 
-def _plain_columns(name: str, cells: pa.ChunkedArray) -> Iterator[tuple[str, pa.ChunkedArray]]:
+def _plain_columns(
+    name: str, cells: pa.ChunkedArray, spread: bool
+) -> Iterator[tuple[str, pa.ChunkedArray]]:
     """Numbers stay numbers, an embedding becomes one column per coordinate, the rest is text."""
     kind = cells.type
     if pa.types.is_dictionary(kind):
-        yield from _plain_columns(name, cells.cast(kind.value_type))
-    elif isinstance(kind, pa.BaseExtensionType):  # such as a tensor of fixed shape
+        yield from _plain_columns(name, cells.cast(kind.value_type), spread)
+    elif spread and isinstance(kind, pa.BaseExtensionType):  # such as a tensor of fixed shape
         stored = pa.chunked_array([chunk.storage for chunk in cells.chunks], kind.storage_type)
-        yield from _plain_columns(name, stored)
+        yield from _plain_columns(name, stored, spread)
     elif _is_number(kind):
         yield name, cells
-    elif width := _vector_width(cells):
+    elif spread and (width := _vector_width(cells)):
         cells = pc.if_else(pc.equal(pc.list_value_length(cells), 0), None, cells)
         for coordinate in range(width):
             yield f"{name}[{coordinate}]", pc.list_element(cells, coordinate)

@@ -17,7 +17,7 @@ from polysieve.encoding.spelling import find_names, listing, name_key, tidy
 from polysieve.tabular.delimited import is_compressed, read_delimited
 from polysieve.tabular.options import DEFAULTS, ReadOptions
 from polysieve.tabular.outputs import table_format
-from polysieve.tabular.table import Table
+from polysieve.tabular.table import FileTable
 
 UNNAMED_INDEX = "(index)"
 _OTHER_FORMATS = {".xls", ".xlsb", ".ods", ".numbers", ".zip", ".json", ".jsonl", ".npy", ".npz"}
@@ -33,7 +33,7 @@ def read_table(
     options: ReadOptions = DEFAULTS,
     reference: bool = False,
     fill_merged: bool = True,
-) -> Table:
+) -> FileTable:
     """Read a file's cells. `expected` column names help to find its header."""
     path = Path(path)
     prefix = "--reference-" if reference else "--"
@@ -48,7 +48,7 @@ def read_table(
         elif table_format(path) == "parquet":
             from polysieve.tabular.parquet import read_parquet
 
-            table = read_parquet(path)
+            table = read_parquet(path, expected)
         else:
             state = _state(path)
             table = read_delimited(path, expected, encoding)
@@ -80,7 +80,7 @@ def _state(path: Path) -> tuple[int, int]:
     return status.st_size, status.st_mtime_ns
 
 
-def _read_again(state: tuple[int, int], path: Path, *arguments: Any) -> Table:
+def _read_again(state: tuple[int, int], path: Path, *arguments: Any) -> FileTable:
     table = read_table(path, *arguments)
     if _state(path) != state:
         raise ValueError(f"{path}: changed while polysieve was working on it. Run it again.")
@@ -101,7 +101,7 @@ def _check_readable(path: Path, encoding: str) -> None:
         ) from None
 
 
-def _refuse_headless(table: Table, expected: Collection[str]) -> None:
+def _refuse_headless(table: FileTable, expected: Collection[str]) -> None:
     """Numbers in order, such as 0, 1, 2 or wavelengths, are names; other numbers are data."""
     try:
         numbers = [float(name) for name in table.names]
@@ -114,7 +114,7 @@ def _refuse_headless(table: Table, expected: Collection[str]) -> None:
         )
 
 
-def _name_columns(table: Table) -> None:
+def _name_columns(table: FileTable) -> None:
     """Tidy the names, and leave out empty nameless columns and exact repeats of a column."""
     named: dict[str, pa.ChunkedArray] = {}
     for position, (written, cells) in enumerate(zip(table.names, table.columns, strict=True)):
@@ -136,7 +136,7 @@ def _name_columns(table: Table) -> None:
     table.names, table.columns = list(named), list(named.values())
 
 
-def _refuse_ruler(table: Table) -> None:
+def _refuse_ruler(table: FileTable) -> None:
     first = [cells[0].as_py() for cells in table.columns]
     if _RULER.fullmatch("".join(str(cell).strip() for cell in first if cell is not None)):
         raise ValueError(
@@ -144,7 +144,7 @@ def _refuse_ruler(table: Table) -> None:
         )
 
 
-def _refuse_totals(table: Table) -> None:
+def _refuse_totals(table: FileTable) -> None:
     last = len(table) - 1
     for position, cells in enumerate(table.columns[:3]):
         value = cells[last].as_py()
@@ -156,12 +156,12 @@ def _refuse_totals(table: Table) -> None:
             )
 
 
-def find_columns(table: Table, wanted: Collection[str]) -> dict[str, int]:
+def find_columns(table: FileTable, wanted: Collection[str]) -> dict[str, int]:
     """The position of each wanted name that the table has, however it is spelled."""
     return find_names(table.names, wanted, table.path)
 
 
-def require_column(table: Table, name: str, option: str) -> int:
+def require_column(table: FileTable, name: str, option: str) -> int:
     found = find_columns(table, [name])
     if not found:
         from difflib import get_close_matches

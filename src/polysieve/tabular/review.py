@@ -24,7 +24,7 @@ from polysieve.tabular.inputs import Inputs
 from polysieve.tabular.outputs import REVIEW
 from polysieve.tabular.reading import find_columns
 from polysieve.tabular.staging import staged
-from polysieve.tabular.table import Table
+from polysieve.tabular.table import FileTable
 
 
 def write_review(path: Path, inputs: Inputs, questions: np.ndarray, answers: np.ndarray) -> None:
@@ -78,7 +78,7 @@ def _reason_to_stay(path: Path, inputs: Inputs, answers: np.ndarray, overwrite: 
     return "it holds something other than answers for these files."
 
 
-def _is_unanswered(table: Table) -> bool:
+def _is_unanswered(table: FileTable) -> bool:
     """Whether this is a review file, for whichever tables, with its label column still empty."""
     ours = (table.names[0], table.names[-1]) == (ROW, CHECK)
     return ours and not holds_text(table.columns[1])

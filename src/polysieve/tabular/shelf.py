@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from polysieve.tabular.table import Table
+from polysieve.tabular.table import FileTable
 
 LEAST_CELLS = 2_000_000
 
 
-def shelved(table: Table) -> Table:
+def shelved(table: FileTable) -> FileTable:
     """The same table without its cells in memory, if it is large and quick to read again."""
     if table.read_again is None or len(table) * len(table.names) < LEAST_CELLS:
         return table
@@ -23,11 +23,11 @@ def shelved(table: Table) -> Table:
 
 
 class _Shelf(Sequence[pa.ChunkedArray]):
-    def __init__(self, read: Callable[[], Table], width: int) -> None:
+    def __init__(self, read: Callable[[], FileTable], width: int) -> None:
         self._read, self._width = read, width
 
     @cached_property
-    def _table(self) -> Table:
+    def _table(self) -> FileTable:
         return self._read()
 
     def __len__(self) -> int:

@@ -62,14 +62,16 @@ def headline(findings: Findings) -> str:
     if unlabelled:
         action += f", {'all' if unlabelled == dropped else f'{unlabelled:,}'} for lack of a label"
     sentence = action.capitalize()
+    doubt = "Labels in doubt"
+    if result.verdict == "differs":
+        doubt = "Differs from the reference, and labels are in doubt"
     return {
         "clean": f"No contamination found: {action}.",
         "differs": f"Differs from the reference, with no sign of harm: {action}.",
         "filtered": f"Contamination found: {action}.",
         "inseparable": f"Not cleaned: the poison cannot be told from clean rows. {sentence}.",
         "unchecked": f"Could not check: {result.unchecked.rstrip('.')}. {sentence}.",
-        "doubted": f"Labels in doubt: about {result.wrong_label_share or 0:.0%} look wrong. "
-        f"{sentence}.",
+        "doubted": f"{doubt}: about {result.wrong_label_share or 0:.0%} look wrong. {sentence}.",
         "overridden": f"With your decisions on the groups: {action}.",
     }[outcome(findings)]
 

@@ -15,7 +15,7 @@ HEADER_SEARCH_ROWS = 60
 
 
 @dataclass
-class Table:
+class FileTable:
     """Named columns of cells: text, or numbers where the format stores numbers."""
 
     path: Path
@@ -27,7 +27,7 @@ class Table:
     write_rows: Callable[[Path, np.ndarray], None]
     separator: str | None = None
     notes: list[str] = field(default_factory=list)
-    read_again: Callable[[], "Table"] | None = None  # where that is quick
+    read_again: Callable[[], "FileTable"] | None = None  # where that is quick
     rows: int = 0
 
     def __post_init__(self) -> None:

@@ -19,9 +19,9 @@ from polysieve.polynomials.marginals import draw_by_default_generator
 from polysieve.tabular.certificate_file import StoredCertificate, read_certificate, reference_digest
 from polysieve.tabular.fingerprints import fingerprint
 from polysieve.tabular.inputs import Inputs, read_inputs
-from polysieve.tabular.outputs import CERTIFICATE, ROWS, clean_name
+from polysieve.tabular.outputs import CERTIFICATE, ROWS, clean_name, table_format
 from polysieve.tabular.result_checks import fault_in_clean, fault_in_rows
-from polysieve.tabular.table import Table
+from polysieve.tabular.table import FileTable
 
 _log = logging.getLogger(__name__)
 
@@ -119,7 +119,9 @@ class _Readings:
         # A word written over a number is an altered row to report, not a reason to stop.
         options = replace(self.stored.options, lenient=True, task=self.stored.schema.task)
         label = self.stored.schema.label
-        inputs = read_inputs(self.train, self.reference, label, options, schema=schema)
+        # Release 0.1 left an embedding that has an empty list as one column of text.
+        names = self.stored.columns if table_format(self.train) == "parquet" else []
+        inputs = read_inputs(self.train, self.reference, label, options, True, schema, names)
         if inputs.marginal and not self.stored.frozen_stream:
             names = inputs.features
             drawn = draw_by_default_generator(inputs.marginal, len(inputs.X_ref), len(names))
@@ -138,7 +140,7 @@ def _notes_on_claim(stored: StoredCertificate) -> list[str]:
     return notes
 
 
-def _check_input(table: Table, stored: StoredCertificate) -> Check:
+def _check_input(table: FileTable, stored: StoredCertificate) -> Check:
     certified = stored.row_checksums
     if not len(table) == len(certified) == len(stored.weight):
         return Check(

@@ -18,7 +18,7 @@ from openpyxl.worksheet.cell_range import CellRange
 from polysieve.encoding.spelling import listing, name_key
 from polysieve.tabular.csv_writer import text_column
 from polysieve.tabular.options import check_size
-from polysieve.tabular.table import HEADER_SEARCH_ROWS, Table, filled, find_header, title_notes
+from polysieve.tabular.table import HEADER_SEARCH_ROWS, FileTable, filled, find_header, title_notes
 
 _Cell = tuple[Any, str]  # value and number format
 _EMPTY: _Cell = (None, "General")
@@ -28,7 +28,7 @@ _MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
 
 def read_workbook(
     path: Path, expected: Collection[str], sheet: str | None, option: str, fill_merged: bool
-) -> Table:
+) -> FileTable:
     """`option` is how the user can name a sheet of this file."""
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", module="openpyxl")  # about styles that we do not read
@@ -51,7 +51,7 @@ def read_workbook(
         )
     width = max(len(rows[number]) for number in [position, *numbers])
     header, *body = (rows[n] + [_EMPTY] * (width - len(rows[n])) for n in [position, *numbers])
-    return Table(
+    return FileTable(
         path,
         [_text(cell) for cell in header],
         [_column([row[column] for row in body]) for column in range(width)],
