@@ -133,11 +133,12 @@ def test_a_reference_is_required_unless_a_marginal_is_named():
     assert FilteredClassifier().fit(X, y, X_ref="gaussian").filter_result_.keep[:200].mean() < 0.1
 
 
-def test_a_class_made_of_poison_alone_gets_probability_zero():
+def test_a_class_that_is_dropped_whole_gets_probability_zero():
     X, y = draw(0)
     y = np.where(y, "c", "a")
     X[:60], y[:60] = X[:60] + 500, "b"
-    model = FilteredClassifier().fit(X, y, X_ref=REFERENCE)
+    # A class that lies wholly outside the reference misleads nobody, so it goes only on request.
+    model = FilteredClassifier(drop_groups=[1]).fit(X, y, X_ref=REFERENCE)
     assert model.classes_.tolist() == ["a", "b", "c"]
     assert not model.predict_proba(X)[:, 1].any()
     np.testing.assert_array_equal(

@@ -21,7 +21,9 @@ def draw(rng, rows=ROWS, columns=4):
     return X, (X[:, 0] > 0) ^ (rng.random(rows) < 0.08)
 
 
-def assess(X, y, rng, model=None, *, sample=draw, X_ref=None, trusted=None, ratio="auto"):
+def assess(
+    X, y, rng, model=None, *, sample=draw, X_ref=None, trusted=None, ratio="auto", suggested=()
+):
     """The bound for a model of all the rows, and its true error."""
     model = model or (lambda: DecisionTreeClassifier(max_depth=4, min_samples_leaf=20))
     X_ref, y_ref = sample(rng) if X_ref is None else X_ref
@@ -36,7 +38,7 @@ def assess(X, y, rng, model=None, *, sample=draw, X_ref=None, trusted=None, rati
     predict = fit(np.arange(len(X)), known)
     bound = bound_error(
         sieve,
-        SimpleNamespace(keep=np.ones(len(X), dtype=bool)),
+        SimpleNamespace(keep=np.ones(len(X), bool), suggested=suggested, wrong_label_share=0),
         y,
         trusted=(known, y_ref[known]),
         learner=Learner(X, X_ref, fit, predict),
@@ -123,6 +125,18 @@ def test_trusted_labels_win_back_a_region_where_the_model_is_right(rng):
     alone, error = assess(X, y, rng, by_first_column)
     helped, _ = assess(X, y, rng, by_first_column, trusted=lambda X: np.arange(len(X)) < 300)
     assert error - CHANCE < helped.value < alone.value - 0.05
+
+
+def test_labels_that_corrected_the_input_do_not_lower_the_bound():
+    bounds = []
+    for suggested in ({}, {0: True}):
+        rng = np.random.default_rng(0)
+        bound, _ = assess(
+            *flooded(rng), rng, trusted=lambda X: np.arange(ROWS) < 149, suggested=suggested
+        )
+        bounds.append(bound)
+    assert bounds[0].value < bounds[1].value
+    assert not bounds[1].from_labels_alone
 
 
 def test_labels_from_one_corner_do_not_speak_for_another(rng):

@@ -100,8 +100,12 @@ def test_memory_grows_no_faster_than_the_rows(bench, draw):
 def test_a_thousand_columns_are_projected(bench):
     rng = np.random.default_rng(0)
     train, reference = (pd.DataFrame(rng.poisson(0.05, (rows, 1000))) for rows in (360, 300))
+    label = np.arange(360) % 2 * (np.arange(360) >= 60)
+    # The first columns mark class 1, and a flood of class 0 holds far more of them.
+    train.iloc[:, :30] += rng.poisson(0.4, (360, 30)) * label[:, None]
+    reference.iloc[::2, :30] += rng.poisson(0.4, (150, 30))
     train.iloc[:60, :30] = 3
-    outcome = bench.clean(train.assign(label=np.arange(360) % 2), reference)
+    outcome = bench.clean(train.assign(label=label), reference)
     assert outcome.keep[:60].mean() < 0.1
     assert outcome.keep[60:].mean() > 0.95
     assert "projection" in outcome.out

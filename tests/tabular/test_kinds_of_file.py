@@ -166,3 +166,9 @@ def test_a_word_among_numbers_stops_unless_lenient(bench, train, reference):
     frame.loc[3, "price"] = "about 12"
     bench.clean(frame, reference).assert_error("line 5", "'price'", "'about 12'", "--lenient")
     assert not bench.clean(frame, reference, "--lenient").keep[3]
+
+
+def test_a_row_of_units_is_not_read_as_gaps(bench, train, reference):
+    units = pd.DataFrame([{"size": "-", "price": "$"}])
+    outcome = bench.clean(train, pd.concat([units, reference])[reference.columns])
+    outcome.assert_error("ref.csv, line 2", "row of units")

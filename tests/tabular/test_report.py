@@ -77,6 +77,10 @@ def test_there_is_one_count_of_rows(bench, train, reference):
         ({"unchecked": "too few rows"}, ["Could not check: too few rows"]),
         ({"wrong_label_share": 0.2}, ["Labels in doubt: about 20%"]),
         (
+            {"verdict": "differs", "wrong_label_share": 0.2},
+            ["Differs from the reference, and labels are in doubt: about 20%"],
+        ),
+        (
             {"verdict": "differs", "differences": [Difference("price", "units", "price: cents")]},
             ["Differs from the reference", "price: cents"],
         ),

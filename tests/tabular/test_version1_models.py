@@ -27,3 +27,12 @@ def test_the_certificate_is_still_valid(bench):
     files = MESSY / "certificate.npz", MESSY / "train.csv", "--reference", MESSY / "reference.csv"
     outcome = bench.run("verify", *files)
     assert outcome.code == 0, outcome.out + outcome.err
+
+
+def test_an_embedding_with_an_empty_list_is_read_as_it_was(bench):
+    folder = MESSY.parent / "lists"
+    files = folder / "train.parquet", "--reference", folder / "reference.parquet"
+    outcome = bench.run("verify", folder / "certificate.npz", *files)
+    assert outcome.code == 0, outcome.out + outcome.err
+    found = pd.read_csv(bench.predict(folder / "model.npz", files[0]).target)
+    pd.testing.assert_frame_equal(found, pd.read_csv(folder / "predictions.csv"), atol=2e-6)

@@ -24,6 +24,8 @@ _MOST_ENTRIES, _FEATURES_AT_ANY_LENGTH = 20_000_000, 100
 _PRECISION = 0.1
 _BLOCK_ROWS = 100_000
 _YARDSTICK_ROWS = 20_000
+# The yardsticks read no more of a table than `sample_rows` picks with this limit.
+DESCRIBED_ROWS = 2 * _YARDSTICK_ROWS
 _HALVINGS = 3
 # Two figures closer than this factor say the same, given the search's precision and chance.
 _CLEAR_FACTOR = 1.5
@@ -119,7 +121,8 @@ def _compared(figure: float, chance: float) -> str:
 
 def _chance_figure(Z_ref: np.ndarray, rows: int, degree: int) -> float:
     """The median figure of up to `rows` of the reference's rows, against another half of it."""
-    rng, half, figures = np.random.RandomState(0), min(len(Z_ref) // 2, _YARDSTICK_ROWS), []
+    Z_ref = Z_ref[sample_rows(len(Z_ref), DESCRIBED_ROWS)]
+    rng, half, figures = np.random.RandomState(0), len(Z_ref) // 2, []
     for _ in range(_HALVINGS):
         drawn = Z_ref[rng.permutation(len(Z_ref))[: half + min(half, rows)]]
         figures.append(_figure(drawn[half:], drawn[:half], degree) if half else np.inf)

@@ -44,14 +44,15 @@ def write_results(cleaning: Cleaning, run: Invocation) -> None:
 
 def _write_rows(path: Path, inputs: Inputs, result: FilterResult) -> None:
     table, schema = inputs.table, inputs.schema
-    weight, group = (inputs.per_file_row(values, 0) for values in (result.weight, result.group))
+    weight = inputs.per_file_row(result.keep.astype(np.int8), 0)
+    group = inputs.per_file_row(result.group, 0)
     reasons, wordings = pd.factorize(result.reason)
     descriptions = [""] * (group.max() + 1)
     for each in result.groups:
         descriptions[each.number] = each.description
     doubt = inputs.per_file_row(result.label_doubt.round(4), np.nan)
     findings = {
-        "decision": text_column(["drop", "keep"]).take((weight > 0).astype(np.int8)),
+        "decision": text_column(["drop", "keep"]).take(weight),
         "weight": weight,
         "suspicion": inputs.per_file_row(np.floor(result.suspicion * 1e6) / 1e6, 0),
         "round": inputs.per_file_row(result.round, 0),

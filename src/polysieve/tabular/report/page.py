@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import html
 import logging
 from dataclasses import dataclass
 from importlib.resources import files
@@ -11,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from polysieve import __version__
-from polysieve.defence.certification import describe_certificate
+from polysieve.defence.certification import DESCRIBED_ROWS, describe_certificate
 from polysieve.defence.error_bound import ErrorBound
 from polysieve.defence.result import FilterResult, Group
 from polysieve.defence.rules import standout_columns
@@ -33,7 +34,6 @@ _GROUP_CHARTS = 3
 _EXAMPLE_ROWS = 5
 _DECIDING_COLUMNS = 4
 _DOUBTED_ROWS = 10
-_YARDSTICK_ROWS = 50_000
 _LONGEST_TEXT = 1_000
 
 
@@ -41,6 +41,11 @@ def _bounded(value: object, most: int = _LONGEST_TEXT) -> str:
     """Keeps both ends of a text that is too long, as names often differ in their last part."""
     text = str(value)
     return text if len(text) <= most else f"{text[: most // 2]} … {text[-most // 2 :]}"
+
+
+def _table_rows(listing: Listing) -> str:
+    """As HTML. A loop in the template takes ten times as long."""
+    return "\n".join("<tr><td>" + "<td>".join(map(html.escape, row)) for row in listing.rows)
 
 
 _TEMPLATES = jinja2.Environment(
@@ -51,7 +56,11 @@ _TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.filters.update(
-    count=summary.counted, percent=summary.percent, decision=summary.decision, bounded=_bounded
+    count=summary.counted,
+    percent=summary.percent,
+    decision=summary.decision,
+    bounded=_bounded,
+    table_rows=_table_rows,
 )
 
 
@@ -181,6 +190,8 @@ def _error_bound(cleaning: Cleaning) -> ErrorBound | None:
 
 def _certificate(cleaning: Cleaning) -> str:
     inputs, sieve, result = cleaning
-    sample = inputs.X.iloc[sample_rows(len(inputs.X), _YARDSTICK_ROWS)]
-    Z, Z_ref = (sieve.encoder_.transform(table) for table in (sample, inputs.X_ref))
+    Z, Z_ref = (
+        sieve.encoder_.transform(table.iloc[sample_rows(len(table), DESCRIBED_ROWS)])
+        for table in (inputs.X, inputs.X_ref)
+    )
     return describe_certificate(result.certificate, Z, Z_ref, result.keep)
