@@ -76,7 +76,7 @@ def describe_certificate(
     certificate: Certificate, Z: np.ndarray, Z_ref: np.ndarray, keep: np.ndarray
 ) -> str:
     """What the certificate's figure says, beside those of a clean sample and of the whole input."""
-    degree, kept = certificate.basis.degree, np.count_nonzero(keep)
+    degree, kept = certificate.basis.degree, int(np.count_nonzero(keep))
     if degree == 0 or not kept:
         return "The certificate has degree 0, and so proves nothing about the columns."
     figure, chance = certificate.bound * certificate.m / kept, _chance_figure(Z_ref, kept, degree)
@@ -144,7 +144,7 @@ def _weights(basis: Basis, Z: np.ndarray, Z_ref: np.ndarray) -> np.ndarray | Non
     basis = Basis(basis.degree, basis.center[used], basis.scale[used], basis.binary[used])
     with block_threads():
         blocks = (Z[start : start + _BLOCK_ROWS, used] for start in range(0, len(Z), _BLOCK_ROWS))
-        moments = sum(Design(basis, block).moments(np.ones(len(block))) for block in blocks)
+        moments = np.sum([Design(basis, part).moments(np.ones(len(part))) for part in blocks], 0)
         return tighten(Reference(basis, Z_ref[:, used]), moments / len(Z), _PRECISION).weights
 
 

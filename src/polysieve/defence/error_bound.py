@@ -77,9 +77,10 @@ class ErrorBound:
         """How the bound moves with Q; empty if it does not depend on Q."""
         if self.withheld or self.from_labels_alone:
             return ""
+        shown = self.by_ratio[1::2]
         steps = [
             f"{_percent(bound)} if {1 / ratio:.0%} are clean (Q = {ratio:.2f})"
-            for ratio, bound in self.by_ratio[1::2]
+            for ratio, bound in shown[: 1 + sum(bound < 1 for _, bound in shown)]
         ]
         return (
             "Poison that is spread like the reference cannot be counted, so fewer rows may be "

@@ -197,12 +197,6 @@ class TableEncoder:
         foreign[:, seldom] = raw[:, seldom] == 1
         return layout.names[np.unique(layout.source[foreign.mean(axis=0) > 0.5])].tolist()
 
-    def unfamiliar_columns(self, encoded: np.ndarray) -> np.ndarray:
-        """For each row of `transform`'s output, the column with an unfamiliar value, or ""."""
-        names, code = self._layout.names[np.argsort(self._rank)], encoded[:, -1]
-        position = np.rint(np.maximum(code - 1, 0) * len(names)).astype(int)
-        return np.where(code > 0, names.astype(object)[position], "")
-
     @property
     def projected_(self) -> bool:
         return isinstance(self._encoding, WideEncoding)

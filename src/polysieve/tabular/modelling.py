@@ -59,8 +59,9 @@ def fit_files(
     inputs = read_inputs(train, reference, label, options)
     _, sieve, result = filter_inputs(inputs, reference_labels, keep_groups, drop_groups, **settings)
     _log.info("Fitting %s rows", f"{result.keep.sum():,}")
-    bounded = {"error_bound": True} if inputs.task == "classification" else {}
-    model = ESTIMATORS[inputs.task](**bounded | settings)
+    if inputs.task == "classification":
+        settings.setdefault("error_bound", True)
+    model = ESTIMATORS[inputs.task](**settings)
     with inputs.in_users_terms():
         model.fit_filtered(inputs.X, inputs.y, sieve, result, inputs.X_ref, inputs.y_ref)
     save_model(out, model, inputs.schema, options, overwrite)
