@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from polysieve.tabular import matching
 from polysieve.tabular.matching import contrast_test
 
 
@@ -32,3 +33,12 @@ def test_a_flood_cannot_hide_behind_one_customer():
 def test_too_few_customers_are_refused():
     with pytest.raises(ValueError, match=r"leaves 40 in the input.*at least 50"):
         contrast_test(purchases(1, customers=40), purchases(2), tau=0.05)
+
+
+def test_models_of_a_sample_measure_the_whole_of_a_long_table(monkeypatch):
+    monkeypatch.setattr(matching, "_MOST_FITTED", 1000)
+    X, X_ref = np.random.default_rng(0).normal(size=(2, 5000, 3))
+    assert matching.measure_distance(X, X_ref).lower < 0.01
+    X[:1000] = 0.5 + X[:1000] / 20
+    estimate, lower = matching.measure_distance(X, X_ref)
+    assert 0.15 < lower < estimate < 0.22

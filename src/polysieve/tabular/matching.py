@@ -5,6 +5,7 @@ So any set that was found without looking at the rows that measure it gives a lo
 """
 
 import logging
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -24,6 +25,7 @@ FALSE_REJECTION = 0.05
 MIN_ROWS = 100
 _MIN_DRAWS = 50  # fewer bound no share to within 15 points
 _MOST_ROWS = 100_000
+_MOST_FITTED = 15_000  # of each table; the models then score all rows
 _FOLDS = 5
 # The sets tried hold these shares of the reference; small and large ones are measured best.
 _TAILS = np.array([0, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9])
@@ -121,7 +123,7 @@ def measure_distance(encoded: np.ndarray, reference: np.ndarray, seed: int = 0) 
     pool = Pool.of(encoded, np.zeros(len(encoded), dtype=int), reference, rng)
     # Crowding finds local and sharp differences; the polynomial finds slight ones in many columns.
     counts = []
-    for pooled in (Survey(pool, 1, 0, rng).score, _polynomial_scores(encoded, reference)):
+    for pooled in (_crowding_scores(pool, rng), _polynomial_scores(encoded, reference)):
         scores, reference_scores = np.split(pooled, [len(encoded)])
         thresholds = np.quantile(reference_scores, 1 - _TAILS, method="higher")
         # Where the input lacks part of the reference, the best set ends at its lowest scores.
@@ -143,6 +145,17 @@ def _margin(count: np.ndarray, rows: int, level: float) -> np.ndarray:
     """How far a share lies above its Clopper-Pearson lower bound."""
     least = betaincinv(np.maximum(count, 1), rows - count + 1, level)
     return np.where(count > 0, count / rows - least, 0)
+
+
+def _crowding_scores(pool: Pool, rng: np.random.Generator) -> np.ndarray:
+    """Each row's, by models that did not see its fold. Rows must be shuffled."""
+    tables = np.split(np.arange(len(pool.Z)), [pool.inputs])
+    fitted = np.concatenate([rows[:_MOST_FITTED] for rows in tables])
+    survey = Survey(pool.take(fitted), 1, 0, rng)
+    if len(fitted) == len(pool.Z):
+        return survey.score
+    # A count of a row's own copies would not be out of sample.
+    return survey.crowding(replace(pool, copies=np.ones_like(pool.copies))).ratio
 
 
 def _polynomial_scores(encoded: np.ndarray, reference: np.ndarray) -> np.ndarray:
