@@ -24,7 +24,7 @@ def ablation(figure: Figure, table: pd.DataFrame) -> None:
 
 
 def trusted_labels(figure: Figure, table: pd.DataFrame) -> None:
-    table, colour = table.query("view == 'attack'"), colours(table["defence"])
+    table, colour = table.query("view == 'attack'"), colours(table["defence"]) | {"ours": "black"}
     for axes, rows in panels(figure, table, table["group"] + "\n" + table["learner"]):
         for name, curve in rows.sort_values("trusted_labels").groupby("defence", sort=False):
             look = {"color": colour[name], "marker": "o", "label": name.replace("_", " ")}

@@ -70,6 +70,7 @@ def heatmaps(
         sns.heatmap(cells.loc[index, names], ax=axes, yticklabels=True, **look, **digits)
         places = [number + 0.5 for number in range(len(names))]
         axes.set_xticks(places, [name.replace("_", " ") for name in names], rotation=90)
+        axes.tick_params(axis="y", rotation=0)
         axes.set(xlabel="", ylabel="", title=title)
 
 
