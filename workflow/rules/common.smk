@@ -36,6 +36,8 @@ USERS = {entry["name"]: entry for entry in config["user_data"]}
 ENVIRONMENT = str(ROOT / "envs/polysieve.yaml")
 FORMATS = ("csv", "md", "tex", "html")
 BESIDE_THE_TABLES = ("plot", "user_data", "memory_limit_mb", "compare_tolerance", "resources")
+# Of the learners, only that of `error_bound` runs the default defence.
+BOUNDING = (("polysieve.experiments.stages.learning", "polysieve.experiments.stages.bounding"),)
 FIGURE = f"results/figures/{{table}}.{config['plot']['format']}"
 
 if "mem_mb" not in workflow.global_resources:
@@ -69,11 +71,10 @@ def learner_code(script):
     """A scenario trains either the paper's L1 regression, which runs no filter, or the peers'."""
     stage, paper = "polysieve.experiments.stages.learning", "polysieve.learners.paper"
     for_paper = ((stage, "polysieve.experiments.peers"), (paper, "polysieve.filtering"))
-    bounding = ((stage, "polysieve.experiments.stages.bounding"),)
 
     def hashed(wildcards):
         unused = for_paper if scenario(wildcards).theorem else ((stage, paper),)
-        return code(script, unused=unused + bounding * (scenario(wildcards).table != "error_bound"))
+        return code(script, unused=unused + BOUNDING * (scenario(wildcards).table != "error_bound"))
 
     return hashed
 
@@ -83,7 +84,7 @@ def defence(wildcards):
 
 
 def defence_code(script):
-    return lambda wildcards: code(script, DEFENCES[defence(wildcards)["defence"]])
+    return lambda wildcards: code(script, DEFENCES[defence(wildcards)["defence"]], unused=BOUNDING)
 
 
 def scenario_threads(wildcards):
