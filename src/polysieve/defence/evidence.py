@@ -101,7 +101,9 @@ def count_evidence(
     misses = [abs(np.log((outnumbered + 10) / (due.sum() + 10))) / np.log(SLACK) for due in dues]
     due = dues[int(np.argmin(misses))]
     clean = min(clean_odds * draws[~pool.is_input].sum(), (draws / pool.copies) @ pool.is_input)
-    return due / max(clean, due.sum()), max(1 - min(misses) ** 2, -2)
+    # Too few such rows speak against the flood. Too many do not, as poison may hold any label.
+    least = -2 if outnumbered < due.sum() else 0
+    return due / max(clean, due.sum()), max(1 - min(misses) ** 2, least)
 
 
 def fringe_evidence(sample: Scored, rows: np.ndarray, clean_odds: float) -> float:
