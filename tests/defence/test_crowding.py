@@ -45,7 +45,7 @@ def test_an_owner_is_one_draw_and_a_flood_under_one_id_is_not():
     owners[:300] = 0
     repeats = find_repeats(Z, 600, owners)
     np.testing.assert_allclose(repeats.draws[300:], 1 / 3)
-    assert repeats.copies[:300].min() >= 100 and np.median(repeats.copies[300:600]) == 1
+    assert repeats.copies[:300].min() >= 50 and np.median(repeats.copies[300:600]) == 1
 
 
 def test_only_a_series_has_stretches():

@@ -47,16 +47,20 @@ def weighed(
     elif judgement.lying[piece]:
         sentences.append("Their labels do not fit even a model that learnt from rows like them.")
     elif judgement.false_floods[piece]:
-        sentences.append("On balance, the evidence is that the commonest labels here are false.")
+        sentences.append(
+            "On balance, the evidence is that the labels which flood this region are false."
+        )
     else:
-        sentences.append("On balance, the evidence is that the commonest labels here are true.")
+        sentences.append(
+            "On balance, the evidence is that the labels which flood this region are true."
+        )
     against, backing = (
         int(votes[pieces].sum()) for votes in (judgement.labels_for, judgement.labels_against)
     )
     if against + backing:
         sentences.append(
-            f"Of the trusted labels that bear on it, {against} contradict the commonest labels "
-            f"and {backing} support them."
+            f"Of the trusted labels that bear on it, {against} contradict the flood "
+            f"and {backing} support it."
         )
     settled = bool(judgement.settled[scored.piece[at]].mean() > 0.5)
     if not settled:

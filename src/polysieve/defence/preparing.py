@@ -65,12 +65,15 @@ class Coded:
 def comparable_pool(
     encoder: TableEncoder,
     typed: tuple[Table, Table],
-    encoded: tuple[np.ndarray, np.ndarray],
     codes: np.ndarray,
     rng: np.random.Generator,
     without: Collection[str],
-) -> Pool:
-    """Both tables, with spellings, units and rounding made alike, and owners' rows joined."""
+) -> tuple[Pool, np.ndarray]:
+    """Both tables, with spellings, units and rounding made alike, and owners' rows joined.
+
+    Also marks the input rows that hold an infinite value, or a word among numbers.
+    """
+    encoded = [encoder.transform(table) for table in typed]
     owners = _owners(encoder, *typed)
     # A flood of one round number must not pass for a rounded column.
     cell = equal_rows(*encoded)
@@ -82,11 +85,11 @@ def comparable_pool(
         known if new is old else encoder.transform(new)
         for new, old, known in zip(alike, typed, encoded, strict=True)
     )
-    return Pool.of(Z, codes, Z_ref, rng, owners, "repeats" not in without)
+    pool = Pool.of(Z, codes, Z_ref, rng, owners, "repeats" not in without)
+    return pool, _infinite_rows(encoder, alike[0], Z)
 
 
-def infinite_rows(encoder: TableEncoder, table: Table, encoded: np.ndarray) -> np.ndarray:
-    """The rows that hold an infinite value, or a word among numbers."""
+def _infinite_rows(encoder: TableEncoder, table: Table, encoded: np.ndarray) -> np.ndarray:
     rows, marked = np.flatnonzero(encoded[:, -1] > 0), np.zeros(len(encoded), dtype=bool)
     if isinstance(table, pd.DataFrame):
         cells = table.iloc[rows].drop(columns=list(encoder.ignored_)).select_dtypes("float")

@@ -38,6 +38,7 @@ def number_groups(
         if not (rule or words):
             rule = fit_rule(*arguments, tables.encoder.ignored_)
             rule = rule if rule and describes(rule, rows, tables) else None
+        rule = rule and rule.shortened(tables.input, tables.reference)
         words = words or (rule.text if rule else describe(*arguments, tables.encoder.ignored_))
         asked = number in keep_groups or number in drop_groups
         dropped = (rows if number in drop_groups else rows[:0]) if asked else finding.dropped

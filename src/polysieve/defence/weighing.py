@@ -62,7 +62,7 @@ class Judgement:
     overrun: np.ndarray  # most of the labels contradict the first
     odds: np.ndarray  # log odds that the floods are false
     stake: np.ndarray  # the share of the reference on which the two readings differ
-    mirrored: np.ndarray  # the counts fit a false flood and a decoy alike
+    mirrored: np.ndarray  # the flood is wide, and its mirror image would look much the same
     labels_for: np.ndarray  # trusted labels that side with false floods
     labels_against: np.ndarray
     usual_error: float  # one number: how often calm labels contradict the other calm rows
@@ -115,7 +115,7 @@ def judge(
         own = (votes[0] - votes[1]) * logit(_RELIABILITY)
         # One attack usually spans several pieces, so each learns from the others, up to a point.
         odds = own + np.clip(odds + own.sum() - own, -2 * _MOST_SURE, 2 * _MOST_SURE)
-    mirrored = suspect & (stake.sum() > _WIDE / 2) & (fit > 0)
+    mirrored = suspect & (stake.sum() > _WIDE / 2) & (fit > 0 or total > 0)
     usual_error = 1 - sample.forecasts.outside.fits(sample.labels)[calm].mean()
     return Judgement(
         suspect, lying, overrun, odds, stake, mirrored, votes[0], votes[1], usual_error

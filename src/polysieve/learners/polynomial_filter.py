@@ -14,7 +14,7 @@ from polysieve.defence.crowds import SELECTIVITY, Settings
 from polysieve.defence.defence import LEAST_ROWS, Defence
 from polysieve.defence.differences import find_differences
 from polysieve.defence.findings import Tables
-from polysieve.defence.preparing import Coded, comparable_pool, infinite_rows
+from polysieve.defence.preparing import Coded, comparable_pool
 from polysieve.defence.reporting import by_row, number_groups, verdict
 from polysieve.defence.result import FilterResult
 from polysieve.encoding.alignment import match_reference
@@ -103,12 +103,10 @@ class PolynomialFilter(SamplerMixin, BaseEstimator):
             self._fit_encoder(reference)
         self.encoder_ = encoder = self._encoder.focused(reference, table)
         typed = encoder.typed(table), encoder.typed(reference)
-        Z, Z_ref = encoder.transform(typed[0]), encoder.transform(typed[1])
 
         rng = np.random.default_rng(self.random_state)
-        self.pool_ = pool = comparable_pool(
-            encoder, typed, (Z, Z_ref), coded.codes, rng, self.without
-        )
+        pool, infinite = comparable_pool(encoder, typed, coded.codes, rng, self.without)
+        self.pool_ = pool
         tables = Tables(encoder, *typed, coded.codes, coded.names, pool.cell)
         given = (
             None if self.contamination_ratio == "auto" else rows / float(self.contamination_ratio)
@@ -116,17 +114,16 @@ class PolynomialFilter(SamplerMixin, BaseEstimator):
         selectivity = SELECTIVITY if self.selectivity == "auto" else float(self.selectivity)
         settings = Settings(selectivity, (given or 0) / rows, self.without)
         defence = Defence(tables, pool, coded, settings, int(rng.integers(2**63)))
-        defence.run(infinite_rows(encoder, typed[0], Z))
+        defence.run(infinite)
 
         groups = number_groups(defence.findings, tables, keep_groups, drop_groups)
         group, keep, reason = by_row(groups, rows)
         kept = slice(None) if keep.all() else np.flatnonzero(keep)
         cell = np.append(pool.cell[:rows][kept], pool.cell[rows:])
-        differences = find_differences(
-            take_rows(typed[0], kept), typed[1], encoder.columns_, cell, encoder.ignored_
-        )
+        cleaned = take_rows(typed[0], kept), typed[1]
+        differences = find_differences(*cleaned, encoder.columns_, cell, encoder.ignored_)
         clean_rows = max(min(defence.clean_rows, float(keep.sum())), 1.0)
-        certificate = self._certify(Z[kept], Z_ref, given or clean_rows)
+        certificate = self._certify(*cleaned, given or clean_rows)
         # A given Q can promise more poison than was found.
         hidden = given and clean_rows > 1.5 * given
         doubt = 1 - (1 - np.nan_to_num(defence.label_doubt)) / np.maximum(defence.ratio, 1)
@@ -171,7 +168,9 @@ class PolynomialFilter(SamplerMixin, BaseEstimator):
                 self._encoder.transform(take_rows(reference, slice(10_000))), int(self.degree)
             )
 
-    def _certify(self, kept: np.ndarray, Z_ref: np.ndarray, m: float) -> Certificate:
+    def _certify(self, table: Table, reference: Table, m: float) -> Certificate:
+        # Encoded afresh, as holding both tables through the search would raise the peak of memory.
+        kept, Z_ref = map(self.encoder_.transform, (table, reference))
         degree = affordable_degree(Z_ref, len(kept)) if self.degree == "auto" else int(self.degree)
         certificate = certify(kept, Z_ref, m, degree)
         if self.degree != "auto" and certificate.basis.degree < degree:
