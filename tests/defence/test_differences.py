@@ -4,7 +4,7 @@ import pytest
 from scipy import sparse
 from scipy.signal import lfilter
 
-from polysieve.defence.differences import find_differences, reconcile
+from polysieve.defence.comparing.differences import find_differences, reconcile
 from polysieve.encoding.encoder import TableEncoder
 
 ROWS = 1500

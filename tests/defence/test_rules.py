@@ -6,8 +6,14 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
-from polysieve.defence.conditions import Above, Between, HoldsWord, blank, equals
-from polysieve.defence.rules import Rule, describe, fit_rule, split_by_rules, standout_columns
+from polysieve.defence.describing.conditions import Above, Between, HoldsWord, blank, equals
+from polysieve.defence.describing.rules import (
+    Rule,
+    describe,
+    fit_rule,
+    split_by_rules,
+    standout_columns,
+)
 
 GROUP = np.arange(200)
 

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from polysieve.defence.differences import find_differences
+from polysieve.defence.comparing.differences import find_differences
 from polysieve.encoding.encoder import TableEncoder
 from polysieve.simulation.harmless import HARMLESS, Samples, make_differ
 

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from polysieve.commands.parser import build_parser
-from polysieve.defence.differences import Difference
+from polysieve.defence.comparing.differences import Difference
 from polysieve.defence.result import MeasuredError
 from polysieve.tabular.cleaning import clean_files
 from polysieve.tabular.inputs import read_inputs

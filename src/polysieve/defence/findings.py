@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from polysieve.defence.describing.rules import Rule
 from polysieve.defence.result import Kind
-from polysieve.defence.rules import Rule
 from polysieve.encoding.encoder import TableEncoder
 from polysieve.encoding.table import Table
 

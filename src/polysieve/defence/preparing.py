@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from polysieve.defence.cells import equal_rows
-from polysieve.defence.differences import reconcile
+from polysieve.defence.comparing.differences import reconcile
 from polysieve.defence.pool import MOST_CLASSES, Pool
 from polysieve.encoding.encoder import TableEncoder
 from polysieve.encoding.table import Table

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from polysieve.defence.describing.rules import describe, fit_rule
 from polysieve.defence.findings import Finding, Tables
 from polysieve.defence.grouping import describes
 from polysieve.defence.result import Decision, Group, Verdict
-from polysieve.defence.rules import describe, fit_rule
 
 # A clean file may lose this share to extreme values and still be called clean.
 _NEGLIGIBLE = 0.002

@@ -5,8 +5,8 @@ from typing import Literal
 
 import numpy as np
 
-from polysieve.defence.differences import Difference
-from polysieve.defence.rules import Rule
+from polysieve.defence.comparing.differences import Difference
+from polysieve.defence.describing.rules import Rule
 from polysieve.filtering.certificate import Certificate
 
 Verdict = Literal["clean", "differs", "filtered", "inseparable"]

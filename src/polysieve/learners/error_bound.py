@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 
 from polysieve.defence.asking import set_aside
+from polysieve.defence.bound.error_bound import ErrorBound, Mistakes, bound_mistakes
+from polysieve.defence.bound.sample import FOLDS, Sample, local_densities
 from polysieve.defence.defence import MANY_DOUBTED
-from polysieve.defence.error_bound import ErrorBound, Mistakes, bound_mistakes
-from polysieve.defence.error_bound_sample import FOLDS, Sample, local_densities
 from polysieve.defence.pool import Pool
 from polysieve.defence.result import FilterResult
 from polysieve.encoding.table import Table, take_rows

@@ -10,9 +10,9 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from polysieve.defence.certification import affordable_degree, certify
+from polysieve.defence.comparing.differences import find_differences
 from polysieve.defence.crowds import SELECTIVITY, Settings
 from polysieve.defence.defence import LEAST_ROWS, Defence
-from polysieve.defence.differences import find_differences
 from polysieve.defence.findings import Tables
 from polysieve.defence.preparing import Coded, comparable_pool
 from polysieve.defence.reporting import by_row, number_groups, verdict

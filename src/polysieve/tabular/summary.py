@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from polysieve.defence.comparing.differences import Difference
 from polysieve.defence.defence import MANY_DOUBTED
-from polysieve.defence.differences import Difference
 from polysieve.defence.result import Group
 from polysieve.encoding.spelling import shorten
 from polysieve.tabular.sifting import Findings

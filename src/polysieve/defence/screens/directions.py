@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import sparse
 
-from polysieve.defence.conditions import percent
+from polysieve.defence.describing.conditions import percent
 from polysieve.defence.findings import Finding
 from polysieve.defence.screens import evidence
 from polysieve.defence.screens.evidence import ALL_FALSE, FALSE, PURE, SURE

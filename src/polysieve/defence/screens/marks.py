@@ -10,9 +10,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from polysieve.defence.conditions import Above, Between, Condition, HoldsWord, equals
+from polysieve.defence.describing.conditions import Above, Between, Condition, HoldsWord, equals
+from polysieve.defence.describing.stacked import column_of
 from polysieve.defence.screens.evidence import SURE, excess
-from polysieve.defence.stacked import column_of
 from polysieve.encoding.encoder import MAX_UNPROJECTED
 from polysieve.encoding.table import Matrix, Table, dense, sample_rows
 

@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from polysieve.defence.conditions import percent
+from polysieve.defence.describing.conditions import percent
+from polysieve.defence.describing.rules import Rule
 from polysieve.defence.findings import Finding
-from polysieve.defence.rules import Rule
 from polysieve.defence.screens import evidence
 from polysieve.defence.screens.alibis import (
     families,

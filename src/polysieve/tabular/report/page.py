@@ -12,10 +12,10 @@ import numpy as np
 import pandas as pd
 
 from polysieve import __version__
+from polysieve.defence.bound.error_bound import ErrorBound
 from polysieve.defence.certification import DESCRIBED_ROWS, describe_certificate
-from polysieve.defence.error_bound import ErrorBound
+from polysieve.defence.describing.rules import standout_columns
 from polysieve.defence.result import FilterResult, Group
-from polysieve.defence.rules import standout_columns
 from polysieve.encoding.table import sample_rows
 from polysieve.learners.error_bound import bound_error
 from polysieve.tabular import summary

@@ -4,9 +4,9 @@ from functools import partial
 
 import numpy as np
 
-from polysieve.defence.clerical.slip import SLACK, TRACE, Mend, Slip, distance, subject
-from polysieve.defence.comparison import STEPS, Pair, off_grid
-from polysieve.defence.conditions import percent
+from polysieve.defence.comparing.comparison import STEPS, Pair, off_grid
+from polysieve.defence.comparing.slip import SLACK, TRACE, Mend, Slip, distance, subject
+from polysieve.defence.describing.conditions import percent
 from polysieve.defence.two_shares import deviance
 
 

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from polysieve.defence.error_bound_sample import Densities, Sample
-from polysieve.defence.error_bound_trusted import TrustedLabels
+from polysieve.defence.bound.sample import Densities, Sample
+from polysieve.defence.bound.trusted import TrustedLabels
 
 _Z_95 = 1.645
 # The likelihood-ratio statistic that sets two strata apart. Chance seldom passes 15.

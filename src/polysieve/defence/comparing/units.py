@@ -5,9 +5,9 @@ from functools import partial
 
 import numpy as np
 
-from polysieve.defence.clerical.rounding import find_rounding
-from polysieve.defence.clerical.slip import SLACK, TRACE, Slip, distance, subject
-from polysieve.defence.comparison import Pair
+from polysieve.defence.comparing.comparison import Pair
+from polysieve.defence.comparing.rounding import find_rounding
+from polysieve.defence.comparing.slip import SLACK, TRACE, Slip, distance, subject
 
 _TENS = [10.0**power for power in range(1, 10)]
 # Days, months, hours, minutes, bytes, colour levels, miles, pounds, inches, feet, gallons, km/h.

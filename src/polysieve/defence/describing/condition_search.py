@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from polysieve.defence.conditions import Between, Condition, OneOf, Unseen, blank, equals
-from polysieve.defence.stacked import Levels
+from polysieve.defence.describing.conditions import Between, Condition, OneOf, Unseen, blank, equals
+from polysieve.defence.describing.stacked import Levels
 from polysieve.encoding.table import Matrix, dense, sample_rows
 
 _MOST_LEVELS = 4  # a longer list is no description

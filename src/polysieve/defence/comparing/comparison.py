@@ -10,7 +10,7 @@ import pandas as pd
 from scipy import sparse
 from scipy.special import chdtri
 
-from polysieve.defence.stacked import Levels, Stacked
+from polysieve.defence.describing.stacked import Levels, Stacked
 from polysieve.defence.two_shares import deviance
 from polysieve.encoding.table import Table, sample_rows
 

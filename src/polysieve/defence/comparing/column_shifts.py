@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from polysieve.defence.clerical.slip import TRACE, distance, missing_hint, subject
-from polysieve.defence.comparison import Pair
-from polysieve.defence.conditions import percent, quote
-from polysieve.defence.stacked import spell
+from polysieve.defence.comparing.comparison import Pair
+from polysieve.defence.comparing.slip import TRACE, distance, missing_hint, subject
+from polysieve.defence.describing.conditions import percent, quote
+from polysieve.defence.describing.stacked import spell
 from polysieve.defence.two_shares import deviance
 
 _MOST_LISTED = 4  # values in one sentence

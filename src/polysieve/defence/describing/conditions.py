@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from polysieve.defence.stacked import spell
+from polysieve.defence.describing.stacked import spell
 
 # A number of more characters was computed, and its last digits mean nothing to a reader.
 _LONG_NUMBER = 12

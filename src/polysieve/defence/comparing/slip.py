@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from polysieve.defence.comparison import Pair
-from polysieve.defence.conditions import quote
-from polysieve.defence.stacked import spell
+from polysieve.defence.comparing.comparison import Pair
+from polysieve.defence.describing.conditions import quote
+from polysieve.defence.describing.stacked import spell
 
 # A table lacks what it holds at less than this share of the other's rate. Only nine poisoned rows
 # for each clean one could thin the clean rows so far.

@@ -11,12 +11,12 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from polysieve.defence.clerical.rounding import find_rounding
-from polysieve.defence.clerical.slip import Mend, Slip
-from polysieve.defence.clerical.spellings import find_marker, find_spellings
-from polysieve.defence.clerical.units import find_units
-from polysieve.defence.column_shifts import describe_shifts
-from polysieve.defence.comparison import Comparison, Pair
+from polysieve.defence.comparing.column_shifts import describe_shifts
+from polysieve.defence.comparing.comparison import Comparison, Pair
+from polysieve.defence.comparing.rounding import find_rounding
+from polysieve.defence.comparing.slip import Mend, Slip
+from polysieve.defence.comparing.spellings import find_marker, find_spellings
+from polysieve.defence.comparing.units import find_units
 from polysieve.encoding.table import Table
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy.special import bdtrc, betaincinv
 
-from polysieve.defence.error_bound_sample import Sample
+from polysieve.defence.bound.sample import Sample
 from polysieve.defence.pool import at_most
 
 # Half of the bound's 5%, since it takes the least of a few figures.

@@ -13,14 +13,14 @@ from typing import Self
 
 import numpy as np
 
-from polysieve.defence.condition_search import (
+from polysieve.defence.describing.condition_search import (
     Candidate,
     best_levels,
     best_range,
     promising_columns,
 )
-from polysieve.defence.conditions import Condition, Unseen, percent
-from polysieve.defence.stacked import Stacked, column_of
+from polysieve.defence.describing.conditions import Condition, Unseen, percent
+from polysieve.defence.describing.stacked import Stacked, column_of
 from polysieve.defence.two_shares import deviance
 from polysieve.encoding.table import Table, dense, sample_rows
 

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from polysieve.defence.clerical.slip import TRACE, Slip, gap_text, subject
-from polysieve.defence.comparison import Pair
-from polysieve.defence.conditions import quote
-from polysieve.defence.stacked import spell
+from polysieve.defence.comparing.comparison import Pair
+from polysieve.defence.comparing.slip import TRACE, Slip, gap_text, subject
+from polysieve.defence.describing.conditions import quote
+from polysieve.defence.describing.stacked import spell
 
 _MOST_SPELLINGS = 64  # on each side; every pair is compared
 _TYPO = 0.85  # of the letters in common; "northeast" and "northwest" have 0.78

@@ -1,0 +1,1 @@
+"""A bound on the error of a classifier, whatever rows were added."""

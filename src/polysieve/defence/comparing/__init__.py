@@ -1,0 +1,1 @@
+"""How two tables differ, column by column, and the clerical causes that can be undone."""
