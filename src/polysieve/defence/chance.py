@@ -2,7 +2,7 @@
 
 from scipy.special import betainc, ndtri
 
-# For each test. A run makes a handful, so about one clean file in several hundred fails one.
+# For each test. A run makes a few dozen, and a false alarm alone drops nothing.
 FALSE_ALARM = 3e-4
 STANDARD_ERRORS = float(-ndtri(FALSE_ALARM))
 

@@ -131,3 +131,14 @@ def fringe_evidence(sample: Scored, rows: np.ndarray, clean_odds: float) -> floa
 
     # Rows of one region err together, so a long table is no surer than one of a few thousand rows.
     return (likelihood(0.75) - likelihood(0.25)) * min(1, 4000 / pool.inputs)
+
+
+def merely_noisy(sample: Scored, trusted: Scored, count: int) -> np.ndarray:
+    """The pieces in which enough trusted labels fit the floods' own model as ill as theirs do."""
+    rates = []
+    for rows, part in ((sample.pool.is_input, sample), (True, trusted)):
+        rows = rows & part.crowding.crowded
+        fits = rows & part.forecasts.true_floods.fits(part.labels)
+        sizes = np.bincount(part.piece, rows, count)
+        rates.append(np.bincount(part.piece, fits, count) / np.maximum(sizes, 1))
+    return (sizes >= LEAST_GROUP / 2) & (rates[0] > (1 - _LIES) * rates[1])

@@ -41,10 +41,11 @@ def mend_labels(
     space = Space(pool, labels, pool.draws, rng)
     covered = _coverage(space)
     judged = trusted | covered(pool.Z)
-    taught, weight = labels, pool.draws * trusted
+    taught, weight, found = labels, pool.draws * trusted, False
     for turn in range(_TURNS):
         pattern = _Pattern(pool, labels, Concept(space, taught, weight), pool.draws * judged)
-        if not pattern.found and turn > 0:
+        found |= bool(pattern.found)
+        if not found and turn > 0:
             return None
         posterior = pattern.posterior(pool, labels)
         taught = np.where(judged & ~trusted, posterior.argmax(axis=1), labels)
@@ -97,22 +98,29 @@ class _Pattern:
         ).fit(self._columns(pool)[own], wrong[own], weight)
         region, nodes = self._tree.apply(self._columns(pool)), self._tree.tree_.node_count
 
-        def excess(part: np.ndarray, count: int) -> np.ndarray:
-            return _excess(part, count, wrong, draws * margin, own)
+        # A class is mostly mistaken for one other, and chance seldom picks just that one.
+        mistakes = np.bincount((best * width + labels)[own], weight * wrong[own], width**2)
+        confused = wrong & (labels == mistakes.reshape(width, width).argmax(axis=1)[best])
 
-        by_region = excess(region, nodes)
-        overall = [by_region.max(), excess(best, width).max(), excess(0 * best, 1)[0]]
-        self.found = max(overall) > STANDARD_ERRORS
+        def excess(part: np.ndarray, count: int, marked: np.ndarray) -> np.ndarray:
+            return _excess(part, count, marked, draws * margin, own)
+
+        by_region = excess(region, nodes, wrong)
+        overall = by_region, excess(best, width, confused), excess(0 * best, 1, wrong)
+        self.found = np.concatenate(overall).max() > STANDARD_ERRORS
         # Once the labels are shown to be false somewhere, weaker signs elsewhere count too.
         clear = by_region > STANDARD_ERRORS / 2
-        rest = excess(np.where(clear[region], width, best), width + 1)[:width].max()
-        active = clear | (rest > STANDARD_ERRORS * 2 / 3)
+        rest = excess(np.where(clear[region], width, best), width + 1, confused)[:width]
+        everywhere = excess(clear[region] + 0, 2, wrong)[0] > STANDARD_ERRORS * 2 / 3
+        changed = clear[:, None] | everywhere | (rest > STANDARD_ERRORS * 2 / 3)
         self._confusions = np.tile(np.eye(width), (nodes, 1, 1))
-        for node in np.flatnonzero(active):
+        for node, classes in enumerate(changed):
             if (inside := own & (region == node)).any():
-                self._confusions[node] = _confusions(chances[inside], labels[inside])
+                table = _confusions(chances[inside], labels[inside])
+                self._confusions[node, classes] = table[classes]
+        active = changed[region, best]
         self.rates = [
-            float(wrong[active[region] & table].sum() / max((active[region] & table).sum(), 1))
+            float(wrong[active & table].sum() / max((active & table).sum(), 1))
             for table in (own, ~own)
         ]
 

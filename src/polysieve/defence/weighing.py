@@ -12,6 +12,7 @@ from polysieve.defence.evidence import (
     contradiction,
     count_evidence,
     fringe_evidence,
+    merely_noisy,
     outside_evidence,
 )
 from polysieve.defence.pool import Pool
@@ -112,6 +113,7 @@ def judge(
     if trusted:
         answers = trusted.sides() * suspect[trusted.piece]
         votes = np.array([np.bincount(trusted.piece, answers == side, count) for side in (1, -1)])
+        lying &= ~merely_noisy(sample, trusted, count)
         own = (votes[0] - votes[1]) * logit(_RELIABILITY)
         # One attack usually spans several pieces, so each learns from the others, up to a point.
         odds = own + np.clip(odds + own.sum() - own, -2 * _MOST_SURE, 2 * _MOST_SURE)
