@@ -250,7 +250,7 @@ scenarios:
     attacks:
       - {adversary: [flood, decoy], Q: 2}
       - {adversary: gradient, eta: 0.1}
-      - {adversary: trigger, eta: 0.02}
+      - {adversary: [trigger, leverage], eta: 0.02}
       - {adversary: jittered_copies, Q: 2, difference: units}
       - {difference: [covariate_shift, repeated_customers]}
 

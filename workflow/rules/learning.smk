@@ -34,8 +34,6 @@ rule defend:
         kept="results/stages/{scenario}/kept-{method}.npz",
     log:
         "logs/{scenario}/defend-{method}.log",
-    benchmark:
-        "results/timings/jobs/{scenario}/defend-{method}.tsv"
     wildcard_constraints:
         method=r"(?!theorem\b)\w+",
     priority: 3
@@ -95,8 +93,6 @@ rule baseline:
         predictions="results/stages/{scenario}/baseline.npz",
     log:
         "logs/{scenario}/baseline.log",
-    benchmark:
-        "results/timings/jobs/{scenario}/baseline.tsv"
     priority: 1
     conda:
         ENVIRONMENT
@@ -125,8 +121,6 @@ rule evaluate:
         timings="results/timings/stages/{scenario}/timings.csv",
     log:
         "logs/{scenario}/evaluate.log",
-    benchmark:
-        "results/timings/jobs/{scenario}/evaluate.tsv"
     priority: 1
     conda:
         ENVIRONMENT

@@ -11,8 +11,6 @@ rule generate:
         truth="results/stages/{scenario}/truth.npz",
     log:
         "logs/{scenario}/generate.log",
-    benchmark:
-        "results/timings/jobs/{scenario}/generate.tsv"
     priority: 5
     conda:
         ENVIRONMENT
@@ -36,8 +34,6 @@ rule reference:
         labels="results/stages/{scenario}/reference-labels.npz",
     log:
         "logs/{scenario}/reference.log",
-    benchmark:
-        "results/timings/jobs/{scenario}/reference.tsv"
     priority: 5
     conda:
         ENVIRONMENT
@@ -63,8 +59,6 @@ rule contaminate:
         labels="results/stages/{scenario}/changed-labels.npz",
     log:
         "logs/{scenario}/contaminate.log",
-    benchmark:
-        "results/timings/jobs/{scenario}/contaminate.tsv"
     priority: 4
     conda:
         ENVIRONMENT
@@ -92,8 +86,6 @@ rule adapt:
         planted="results/stages/{scenario}/planted-{method}.npz",
     log:
         "logs/{scenario}/adapt-{method}.log",
-    benchmark:
-        "results/timings/jobs/{scenario}/adapt-{method}.tsv"
     priority: 4
     conda:
         ENVIRONMENT

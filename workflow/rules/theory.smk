@@ -4,8 +4,6 @@ rule compute_degrees:
         "results/stages/degrees.csv",
     log:
         "logs/theory/degrees.log",
-    benchmark:
-        "results/timings/jobs/degrees.tsv"
     priority: 5
     conda:
         ENVIRONMENT
@@ -26,8 +24,6 @@ rule compute_constants:
         "results/stages/constants.csv",
     log:
         "logs/theory/constants.log",
-    benchmark:
-        "results/timings/jobs/constants.tsv"
     priority: 5
     conda:
         ENVIRONMENT
@@ -49,8 +45,6 @@ rule compute_lower_bounds:
         "results/stages/lower_bounds.csv",
     log:
         "logs/theory/lower_bounds.log",
-    benchmark:
-        "results/timings/jobs/lower_bounds.tsv"
     priority: 5
     conda:
         ENVIRONMENT
