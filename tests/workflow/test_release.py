@@ -30,7 +30,7 @@ def test_an_installed_package_cleans_files_and_computes_the_tables(tmp_path):
     train, reference = (ROOT / "examples" / name for name in ("train.csv", "reference.csv"))
     run("polysieve", "clean", train, "--reference", reference, "--label", "income", "--out", "out")
     written = {path.name for path in (tmp_path / "out").iterdir()}
-    assert written == {"rows.csv", "clean.csv", "report.html", "certificate.npz"}
+    assert written == {"rows.csv", "clean.csv", "review.csv", "report.html", "certificate.npz"}
     assert "workflow" in run("polysieve", "tables", fails=True)
 
     install(f"{wheel}[workflow]")
