@@ -53,9 +53,7 @@ class Survey:
         self._blend = _blend(detectors, pool.is_input, weight)
         score = detectors @ self._blend
         self.score = score
-        self.threshold, self.clean_odds = _tail_test(
-            score, pool, weight, selectivity, least_clean_share
-        )
+        self.threshold, self.clean_odds = _tail_test(score, pool, selectivity, least_clean_share)
         self.known = self._crowding(pool, self._model.parts(pool), score)
         # Copies crowd no region, so the floor does not show them.
         surplus = (weight * (1 - 1 / pool.copies)) @ self.known.copied
@@ -143,11 +141,11 @@ def _blend(detectors: np.ndarray, is_input: np.ndarray, weight: np.ndarray) -> n
 
 
 def _tail_test(
-    score: np.ndarray, pool: Pool, weight: np.ndarray, selectivity: float, least_share: float
+    score: np.ndarray, pool: Pool, selectivity: float, least_share: float
 ) -> tuple[float, float]:
     """The score above which line 8 finds crowding, and the clean rows per reference row."""
     own, reference = score[pool.is_input], score[~pool.is_input & pool.drawn]
-    draws, reference_draws = weight[pool.is_input], weight[~pool.is_input]
+    draws, reference_draws = pool.draws[pool.is_input], pool.draws[~pool.is_input]
     if len(reference) < LEAST_GROUP:
         return np.inf, draws.sum() / reference_draws.sum()
     low, high = np.quantile(reference, _FLOOR)
@@ -158,8 +156,8 @@ def _tail_test(
     m, most = np.clip(inside / due * len(reference) * np.array([1, error]), least, draws.sum())
     # A tail that holds no reference row is not thereby empty, and repeats widen every margin.
     one_table = np.minimum(*cell_counts(pool.cell, pool.inputs)) == 0
-    repeats = np.bincount(pool.cell, weight * one_table)
-    clumping = 1 + repeats @ (repeats - 1).clip(0) / weight.sum()
+    repeats = np.bincount(pool.cell, pool.draws * one_table)
+    clumping = 1 + repeats @ (repeats - 1).clip(0) / pool.draws.sum()
     evident = find_cut(
         own,
         reference,

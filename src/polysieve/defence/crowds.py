@@ -80,7 +80,9 @@ def find_crowds(
         whole = pool.take(rows)
     if not len(rows):
         return crowds
-    every = None if labels is None else scored(whole, sample if whole is fitted else rows)
+    every = None
+    if labels is not None:
+        every = known if whole is fitted else scored(whole, rows)
     crowding, own = every.crowding if every else survey.crowding(whole), slice(len(rows))
     piece = (every.piece if every else pieces.of(whole, crowding))[own]
     crowded, copied = crowding.crowded[own], crowding.copied[own]

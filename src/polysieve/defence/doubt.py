@@ -27,7 +27,7 @@ def wrong_share(forecast: Forecast, labels: np.ndarray, rows: np.ndarray) -> flo
     if not isinstance(forecast, Chances):
         return None
     rows = rows[:: 1 + len(rows) // 100_000]
-    best, sureness, wrong = forecast.best[rows], forecast.shares[rows].max(axis=1), 0.0
+    best, sureness, wrong = forecast.best[rows], forecast.sureness[rows], 0.0
     for label in np.unique(best):
         members = best == label
         surest = members & (sureness >= np.quantile(sureness[members], 1 - _SUREST))
