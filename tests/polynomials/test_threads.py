@@ -1,12 +1,12 @@
 from concurrent.futures import ThreadPoolExecutor
-from threading import get_ident
+from threading import Barrier, get_ident
 
 import numpy as np
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import polysieve as ps
-from polysieve.polynomials.threads import block_threads, map_blocks
+from polysieve.polynomials.threads import block_threads, map_blocks, side_by_side
 
 
 def blas_threads():
@@ -45,3 +45,17 @@ def test_the_thread_count_changes_no_bit_of_the_result(two_threads):
     with threadpool_limits(1, "blas"):
         alone = ps.iterative_filter(X, X_ref)
     assert np.array_equal(shared.certificate.reference_weight, alone.certificate.reference_weight)
+
+
+def test_tasks_side_by_side_run_at_once_and_may_map_blocks():
+    met = Barrier(3, timeout=30)
+
+    def task():
+        met.wait()
+        return get_ident(), set(map_blocks(lambda _: get_ident(), range(8)))
+
+    with threadpool_limits(2), block_threads():
+        results = side_by_side(task, task, task)
+    assert results[0][0] == get_ident()
+    assert all(caller not in workers for caller, workers in results)
+    assert side_by_side(get_ident, get_ident) == [get_ident()] * 2

@@ -7,11 +7,11 @@ Whole blocks run the rest in parallel too, and their results do not depend on th
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
-from contextvars import ContextVar
+from contextvars import ContextVar, copy_context
 from functools import cache
 from math import inf
 from threading import Lock
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
@@ -47,6 +47,18 @@ def map_blocks(work: Callable[[Block], Result], blocks: Iterable[Block]) -> Iter
     """`map`, in order, and in parallel inside `block_threads`."""
     blocks, pool = list(blocks), _pool.get()
     return pool.map(work, blocks) if pool and len(blocks) > 1 else map(work, blocks)
+
+
+def side_by_side(first: Callable[[], Any], *others: Callable[[], Any]) -> list[Any]:
+    """Each task's result. Inside `block_threads` they run at once, and share its threads.
+
+    One task's Python then fills the time that another leaves idle. The first runs in this thread.
+    """
+    if not (_pool.get() and others):
+        return [task() for task in (first, *others)]
+    with ThreadPoolExecutor(len(others)) as aside:
+        started = [aside.submit(copy_context().run, task) for task in others]
+        return [first(), *(each.result() for each in started)]
 
 
 @cache
