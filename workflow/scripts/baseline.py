@@ -4,27 +4,23 @@
 clean rows, as a perfect filter would leave them.
 """
 
-import numpy as np
-
 from polysieve.experiments.pipeline.archive import Archive
 from polysieve.experiments.pipeline.jobs import logged, write_each
 from polysieve.experiments.pipeline.keys import sample_of
 from polysieve.experiments.stages.cases import Cases
-from polysieve.experiments.stages.learning import apply, fit_record, train
+from polysieve.experiments.stages.learning import apply, fit_record, train, train_clean
 
 files = snakemake.input
 cases = Cases(files.input, files.reference, files.test, files.truth, files.planted)
 samples = Archive(files.clean)
 learners, baselines = snakemake.params.learners, snakemake.params.baselines
-clean_models = {}
 
 
 def clean_fit(learner, key, case):
-    if (same := (sample_of(key), str(learner))) not in clean_models:
-        sample = samples[sample_of(key)]
-        X, y = case.get("X_ideal", sample["X"]), case.get("y_ideal", sample["y"])
-        clean_models[same] = train(learner, case | {"X": X, "y": y}, np.ones(len(y)))
-    return apply(*clean_models[same], case, case.get("X_test_ideal", case["X_test"]))
+    sample = samples[sample_of(key)]
+    X, y = case.get("X_ideal", sample["X"]), case.get("y_ideal", sample["y"])
+    model = train_clean(learner, X, y, case["X_ref"])
+    return apply(*model, case, case.get("X_test_ideal", case["X_test"]))
 
 
 def oracle_fit(learner, key, case):

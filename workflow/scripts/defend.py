@@ -1,7 +1,8 @@
 """Run one defence on each case. Each defence is a module of polysieve/experiments/peers/."""
 
 from polysieve.experiments.peers.defences import decide, load_defence
-from polysieve.experiments.pipeline.jobs import logged, timed, write_each
+from polysieve.experiments.pipeline.costs import timed
+from polysieve.experiments.pipeline.jobs import logged, write_each
 from polysieve.experiments.pipeline.keys import label
 from polysieve.experiments.stages.cases import Cases
 from polysieve.simulation.streams import stream
@@ -17,10 +18,10 @@ def defend_case(key):
     seed = int(stream(master_seed, scenario, key, "defence").integers(2**31))
     told = case["budget"] | {"seed": seed, "y_ref": case.get("y_ref")}
     for number, settings in enumerate(variants):
-        decision, seconds = timed(
+        judged, seconds = timed(
             decide, name, case["X"], case["y"], case["X_ref"], **told, **settings
         )
-        fields = decision._asdict()
+        fields = judged._asdict()
         weights.append(fields.pop("weight"))
         more |= {f"{field}{number}": rows for field, rows in fields.items() if rows is not None}
         run = {"settings": label(settings), "trusted_labels": settings.get("trusted_labels", 0)}

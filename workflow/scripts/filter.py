@@ -1,6 +1,7 @@
 """Run Algorithm 1 on each case, as the learner of the scenario's theorem does."""
 
-from polysieve.experiments.pipeline.jobs import logged, timed, write_each
+from polysieve.experiments.pipeline.costs import timed
+from polysieve.experiments.pipeline.jobs import logged, write_each
 from polysieve.experiments.stages.cases import Cases
 from polysieve.filtering.iterative import iterative_filter
 from polysieve.learners.paper import (

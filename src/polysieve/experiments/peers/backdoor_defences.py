@@ -15,9 +15,9 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
 
-from polysieve.experiments.peers.budget import Budget
-from polysieve.experiments.peers.decision import remembered
+from polysieve.experiments.peers.contract import Budget
 from polysieve.experiments.peers.features import linear_features
+from polysieve.experiments.pipeline.costs import remembered
 from polysieve.simulation.registry import look_up
 
 _LEAST_ROWS = 12  # a class with fewer has no ten components to look at
@@ -72,7 +72,7 @@ def activation_clustering(
     return keep
 
 
-@remembered
+@remembered(1)
 def activations(X: Any, y: np.ndarray, seed: int) -> np.ndarray:
     """The hidden layer of a small network that has learnt the labels, backdoor and all."""
     scale = abs(X).max()

@@ -2,13 +2,12 @@
 
 import numpy as np
 
-from polysieve.experiments.peers.budget import Budget
 from polysieve.experiments.peers.cleanlab import confident_learning
-from polysieve.experiments.peers.decision import Decision
+from polysieve.experiments.peers.contract import Budget, Judgement
 from polysieve.experiments.peers.features import logistic, polynomial_features
 from polysieve.simulation.rows import Table
 
 
-def weights(X: Table, y: np.ndarray, X_ref: Table, budget: Budget, seed: int) -> Decision:
+def weights(X: Table, y: np.ndarray, X_ref: Table, budget: Budget, seed: int) -> Judgement:
     """Confident learning on logistic regression over polynomial features."""
     return confident_learning(logistic(), polynomial_features(X, X_ref), y, seed)

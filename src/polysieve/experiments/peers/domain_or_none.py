@@ -3,9 +3,9 @@
 import numpy as np
 
 from polysieve.experiments.peers import domain_classifier
-from polysieve.experiments.peers.budget import Budget, Labeller
-from polysieve.experiments.peers.decision import remembered
+from polysieve.experiments.peers.contract import Budget, Labeller
 from polysieve.experiments.peers.learners import fit_learner
+from polysieve.experiments.pipeline.costs import remembered
 from polysieve.simulation.rows import Table
 
 
@@ -19,7 +19,7 @@ def weights(
     return choices[np.argmax((predictions == labeller.known).sum(axis=1))]
 
 
-@remembered
+@remembered(1)
 def _choices(
     X: Table, y: np.ndarray, X_ref: Table, budget: Budget, seed: int
 ) -> tuple[list[np.ndarray], np.ndarray]:

@@ -11,6 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
 from polysieve.encoding.encoder import TableEncoder
+from polysieve.experiments.pipeline.costs import remembered
 from polysieve.simulation.rows import Table
 
 Transform = Callable[[Table], np.ndarray]
@@ -29,7 +30,7 @@ def linear_features(X_ref: Table) -> Transform:
     """Simulated arrays with any gaps filled, and real tables through polysieve's own encoder."""
     if isinstance(X_ref, np.ndarray):
         return partial(_filled, np.nanmean(X_ref, axis=0))
-    return TableEncoder().fit(X_ref).features
+    return partial(_encoded, X_ref)
 
 
 def polynomial_features(X: Table, X_ref: Table) -> np.ndarray:
@@ -52,6 +53,16 @@ def _ranked(columns: pd.Index, levels: dict[Hashable, pd.Index], X: Table) -> np
     for name, known in levels.items():
         table[name] = known.get_indexer(table[name])
     return table.to_numpy(dtype=float)
+
+
+@remembered(4)
+def _encoded(X_ref: Table, X: Table) -> np.ndarray:
+    return _encoder(X_ref).features(X)
+
+
+@remembered(1)
+def _encoder(X_ref: Table) -> TableEncoder:
+    return TableEncoder().fit(X_ref)
 
 
 def _filled(means: np.ndarray, X: Table) -> np.ndarray:

@@ -3,8 +3,9 @@
 import numpy as np
 from sklearn.ensemble import ExtraTreesClassifier
 
-from polysieve.experiments.peers.budget import Budget, Labeller
+from polysieve.experiments.peers.contract import Budget, Labeller
 from polysieve.experiments.peers.features import tree_features
+from polysieve.experiments.pipeline.costs import remembered
 from polysieve.simulation.rows import Table
 
 
@@ -19,11 +20,15 @@ def weights(
 ) -> np.ndarray:
     """Drop rows whose label has under ``least`` times the probability of the likeliest."""
     labeller.ask_any(seed)
-    told = ~np.isnan(labeller.known)
-    if len(np.unique(labeller.known[told])) < 2:
+    if len(np.unique(labeller.known[~np.isnan(labeller.known)])) < 2:
         return np.ones(len(y))
-    encode = tree_features(X_ref)
-    forest = ExtraTreesClassifier(random_state=seed).fit(encode(X_ref)[told], labeller.known[told])
-    chances = forest.predict_proba(encode(X))
-    own = (chances * (y[:, None] == forest.classes_)).sum(axis=1)
+    classes, chances = _chances(X, X_ref, labeller.known, seed)
+    own = (chances * (y[:, None] == classes)).sum(axis=1)
     return 1.0 * (own >= least * chances.max(axis=1))
+
+
+@remembered(1)
+def _chances(X: Table, X_ref: Table, known: np.ndarray, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    encode, told = tree_features(X_ref), ~np.isnan(known)
+    forest = ExtraTreesClassifier(random_state=seed).fit(encode(X_ref)[told], known[told])
+    return forest.classes_, forest.predict_proba(encode(X))

@@ -2,7 +2,6 @@
 
 import os
 import sys
-import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
@@ -53,12 +52,6 @@ def write_each(
         for key, records in for_each(function, keys, processes):
             for name, record in records.items():
                 add[name](key, record)
-
-
-def timed(function: Callable[..., T], *args: Any, **kwargs: Any) -> tuple[T, float]:
-    """A call's result and its CPU seconds, which other jobs on the machine barely affect."""
-    start = time.process_time()
-    return function(*args, **kwargs), time.process_time() - start
 
 
 def _run(function: Callable[[str], T], key: str) -> T:

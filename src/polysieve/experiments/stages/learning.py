@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from polysieve.experiments.pipeline.archive import Record
-from polysieve.experiments.pipeline.jobs import timed
+from polysieve.experiments.pipeline.costs import remembered, timed
 from polysieve.experiments.pipeline.keys import Entry
 from polysieve.simulation.rows import stack, take
 
@@ -54,6 +54,12 @@ def train(learner: Entry, case: Record, weight: np.ndarray) -> tuple[Predictor, 
 
     predict, seconds = timed(fit_learner, learner["learner"], X, y, weight, X_ref)
     return predict, learner | {"regress_seconds": seconds}
+
+
+@remembered(256)
+def train_clean(learner: Entry, X: Any, y: np.ndarray, X_ref: Any) -> tuple[Predictor, Entry]:
+    """Samples that differ only in their label noise or shift have the same clean rows."""
+    return train(learner, {"X": X, "y": y, "X_ref": X_ref}, np.ones(len(y)))
 
 
 def apply(predict: Predictor, about: Entry, case: Record, X_test: Any) -> Fit:

@@ -44,10 +44,10 @@ def filter_rows(
         return X, y, rng.standard_normal(X.shape)
 
     def trial(sample: Sampler, degree: int, rng: np.random.Generator) -> dict[str, float]:
-        X, y, X_ref = draw(sample, rng)
+        X, _, X_ref = draw(sample, rng)
         run = iterative_filter(X, X_ref, degree=degree, R=_FILTER_R, epsilon=_FILTER_EPSILON)
         tester = TolerantTesterLearner(degree=degree, epsilon=_FILTER_EPSILON, tau=_TESTER_TAU)
-        return {"removed": 1 - run.keep.mean(), "accepted": tester.fit(X, y, X_ref).accepted_}
+        return {"removed": 1 - run.keep.mean(), "accepted": tester.accepts(tester.filter(X, X_ref))}
 
     # Part 1 of Theorem 3.2 lets the filter take this share of a truly Gaussian sample.
     allowance = _FILTER_EPSILON / 2 / (1 - 1 / _FILTER_R)
