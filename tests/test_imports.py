@@ -11,7 +11,7 @@ import polysieve
 
 ALLOWED = {
     "polynomials": set(),
-    "encoding": set(),
+    "encoding": {"polynomials"},
     "filtering": {"polynomials", "regression"},
     "regression": {"polynomials"},
     "simulation": {"polynomials"},

@@ -2,17 +2,19 @@
 
 from dataclasses import replace
 from decimal import ROUND_CEILING, Context
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from polysieve.encoding.table import sample_rows
+from polysieve.encoding.encoder import TableEncoder
+from polysieve.encoding.table import Table, sample_rows
 from polysieve.filtering.certificate import DEPENDENT, Certificate
 from polysieve.filtering.reference import Reference
 from polysieve.filtering.witness import tighten
 from polysieve.polynomials.basis import Basis, feature_count, fit_basis
 from polysieve.polynomials.decorrelation import correlations
 from polysieve.polynomials.design import Design
-from polysieve.polynomials.threads import block_threads
+from polysieve.polynomials.threads import block_threads, map_blocks
 from polysieve.polynomials.whitening import independent_columns
 
 _HIGHEST_DEGREE = 4
@@ -22,7 +24,7 @@ _MOST_FEATURES = 300
 # Long tables get fewer features, down to a hundred, so that the proof stays a small part of a run.
 _MOST_ENTRIES, _FEATURES_AT_ANY_LENGTH = 20_000_000, 100
 _PRECISION = 0.1
-_BLOCK_ROWS = 100_000
+_BLOCK_ROWS = 50_000
 _YARDSTICK_ROWS = 20_000
 # The yardsticks read no more of a table than `sample_rows` picks with this limit.
 DESCRIBED_ROWS = 2 * _YARDSTICK_ROWS
@@ -35,7 +37,7 @@ _NO_YARDSTICK = (
 )
 
 
-def affordable_degree(Z_ref: np.ndarray, rows: int) -> int:
+def _affordable_degree(Z_ref: np.ndarray, rows: int) -> int:
     """The highest degree whose moments both tables estimate well, and at least 1."""
     sample = Z_ref[:10_000]
     binary = fit_basis(sample, 0).binary[np.ptp(sample, axis=0) > 0]
@@ -55,10 +57,68 @@ def certify(kept: np.ndarray, Z_ref: np.ndarray, m: float, degree: int) -> Certi
     Sparse columns can give a clean row a monomial that vanishes on the whole reference. No bound
     holds then, and lowering the degree is better than dropping the row. Degree 0 always succeeds.
     """
-    basis = covering_basis(kept, Z_ref, degree)
-    while (weights := _weights(basis, kept, Z_ref)) is None:
-        basis = replace(basis, degree=basis.degree - 1)
-    return Certificate(basis, m, weights * (len(kept) / m))
+    return _Claim.of(kept, Z_ref, degree).proved(Z_ref, m)
+
+
+@block_threads()
+def certify_tables(
+    encoder: TableEncoder,
+    table: Table,
+    keep: np.ndarray,
+    reference: Table,
+    m: float,
+    degree: int | None = None,
+) -> Certificate:
+    """`certify`, by default at the affordable degree. The kept rows are not held in the search."""
+    kept, Z_ref = encoder.transform(table, np.flatnonzero(keep)), encoder.transform(reference)
+    claim = _Claim.of(kept, Z_ref, degree or _affordable_degree(Z_ref, len(kept)))
+    del kept
+    return claim.proved(Z_ref, m)
+
+
+class _Claim(NamedTuple):
+    """The mean moments of some rows, which a weighting of the reference is to reproduce."""
+
+    basis: Basis
+    moments: np.ndarray
+    rows: int
+
+    @classmethod
+    @block_threads()
+    def of(cls, Z: np.ndarray, Z_ref: np.ndarray, degree: int) -> Self:
+        basis = covering_basis(Z, Z_ref, degree)
+        if basis.degree == 0 or not len(Z):
+            return cls(basis, np.empty(0), len(Z))
+        covering, used = _covered(basis)
+
+        def total(start: int) -> np.ndarray:
+            block = Z[start : start + _BLOCK_ROWS, used]
+            return Design(covering, block).moments(np.ones(len(block)))
+
+        return cls(basis, sum(map_blocks(total, range(0, len(Z), _BLOCK_ROWS))) / len(Z), len(Z))
+
+    @block_threads()
+    def weights(self, Z_ref: np.ndarray) -> np.ndarray | None:
+        if self.basis.degree == 0 or not self.rows:
+            return np.ones(len(Z_ref))
+        basis, used = _covered(self.basis)
+        # Features are in order of degree, so a lower degree's moments come first.
+        moments = self.moments[: basis.size]
+        return tighten(Reference(basis, Z_ref[:, used]), moments, _PRECISION).weights
+
+    def proved(self, Z_ref: np.ndarray, m: float) -> Certificate:
+        if (weights := self.weights(Z_ref)) is None:
+            lower = replace(self.basis, degree=self.basis.degree - 1)
+            return self._replace(basis=lower).proved(Z_ref, m)
+        return Certificate(self.basis, m, weights * (self.rows / m))
+
+
+def _covered(basis: Basis) -> tuple[Basis, np.ndarray | slice]:
+    """The basis without the columns that it leaves out, and the positions of the others."""
+    covered = np.flatnonzero(np.isfinite(basis.scale))
+    # Usually only the last column is left out, and a slice spares a copy of the reference.
+    used = slice(len(covered)) if covered[-1] < len(covered) else covered
+    return Basis(basis.degree, basis.center[used], basis.scale[used], basis.binary[used]), used
 
 
 def covering_basis(kept: np.ndarray, Z_ref: np.ndarray, degree: int) -> Basis:
@@ -130,22 +190,8 @@ def _chance_figure(Z_ref: np.ndarray, rows: int, degree: int) -> float:
 
 
 def _figure(Z: np.ndarray, Z_ref: np.ndarray, degree: int) -> float:
-    weights = _weights(covering_basis(Z, Z_ref, degree), Z, Z_ref)
+    weights = _Claim.of(Z, Z_ref, degree).weights(Z_ref)
     return np.inf if weights is None else float(np.abs(weights).max())
-
-
-def _weights(basis: Basis, Z: np.ndarray, Z_ref: np.ndarray) -> np.ndarray | None:
-    """A weighting of the reference with the mean moments of Z, if there is one."""
-    if basis.degree == 0 or not len(Z):
-        return np.ones(len(Z_ref))
-    covered = np.flatnonzero(np.isfinite(basis.scale))
-    # Usually only the last column is left out, and a slice spares a copy of the reference.
-    used = slice(len(covered)) if covered[-1] < len(covered) else covered
-    basis = Basis(basis.degree, basis.center[used], basis.scale[used], basis.binary[used])
-    with block_threads():
-        blocks = (Z[start : start + _BLOCK_ROWS, used] for start in range(0, len(Z), _BLOCK_ROWS))
-        moments = np.sum([Design(basis, part).moments(np.ones(len(part))) for part in blocks], 0)
-        return tighten(Reference(basis, Z_ref[:, used]), moments / len(Z), _PRECISION).weights
 
 
 def _at_most(Z: np.ndarray) -> np.ndarray:

@@ -72,8 +72,12 @@ def read_as_text(column: pa.ChunkedArray, missing: Sequence[str] = ()) -> pd.Ser
     text = pc.utf8_trim_whitespace(column.cast(pa.string()))
     if pc.any(pc.ends_with(text, ".0")).as_py():
         text = pc.replace_substring_regex(text, r"^(-?\d+)\.0$", r"\1")
-    gap = pc.is_in(pc.utf8_lower(text), pa.array([*BLANKS, *GAP_WORDS, *map(str.lower, missing)]))
-    return (pc.if_else(gap, None, text) if pc.any(gap).as_py() else text).to_pandas()
+    markers = [*BLANKS, *GAP_WORDS, *map(str.lower, missing)]
+    # Identifiers, dates and sentences are mostly longer than any marker.
+    if (pc.min(pc.utf8_length(text)).as_py() or 0) <= max(map(len, markers)):
+        gap = pc.is_in(pc.utf8_lower(text), pa.array(markers))
+        text = pc.if_else(gap, None, text) if pc.any(gap).as_py() else text
+    return text.to_pandas()
 
 
 def frequent_levels(column: pd.Series) -> list[str]:
@@ -89,11 +93,14 @@ def frequent_levels(column: pd.Series) -> list[str]:
 
 
 def find_levels(column: pd.Series, levels: np.ndarray) -> np.ndarray:
-    """Each row's position among the levels, or -1. A word such as NA may fall back on the gap."""
+    """Each category's position among the levels, or -1; and last, that of a gap.
+
+    A word such as NA may fall back on the gap.
+    """
     names = _level_names(column)
     found = pd.Index(levels, dtype=object).get_indexer(pd.Index(names, dtype=object))
     found[(found < 0) & [name.lower() in GAP_WORDS for name in names]] = found[-1]
-    return found[column.cat.codes.to_numpy()]
+    return found
 
 
 def _level_names(column: pd.Series) -> np.ndarray:

@@ -38,9 +38,9 @@ class Curves:
             slope = (y[-1] - y[0]) / (x[-1] - x[0])
             straight = x[1] == x[-1]
             curved[:, j] = y[0] + slope * (inside - x[0]) if straight else np.interp(inside, x, y)
-            outside = np.flatnonzero(column != inside)
-            excess = np.arcsinh(slope * (column[outside] - inside[outside]))
-            curved[outside, j] += np.clip(excess, -OVERSHOOT, OVERSHOOT)
+            if len(outside := np.flatnonzero(column != inside)):
+                excess = np.arcsinh(slope * (column[outside] - inside[outside]))
+                curved[outside, j] += np.clip(excess, -OVERSHOOT, OVERSHOOT)
         return curved
 
 

@@ -31,6 +31,7 @@ from polysieve.encoding.table import (
 )
 from polysieve.encoding.units import Units
 from polysieve.encoding.wide import DIRECTIONS, WideEncoding
+from polysieve.polynomials.threads import map_blocks
 
 MAX_UNPROJECTED = 128
 UNFAMILIAR = "unfamiliar value"
@@ -146,19 +147,24 @@ class TableEncoder:
         """X with its features typed. A word among numbers is `stray`; if that is None, an error."""
         return read_frame(self.align(X), self.schema_, stray, with_unused=False)
 
-    def transform(self, X: Any) -> np.ndarray:
-        """The filter's view: finite, bounded and of modest width."""
+    def transform(self, X: Any, rows: np.ndarray | None = None) -> np.ndarray:
+        """The filter's view: finite, bounded and of modest width. `rows` spares a copy of X."""
         table = self.read(X)
-        encoded = np.empty((table.shape[0], len(self.sources_)))
-        for rows in self._blocks(table):
-            raw = self._layout.read(take_rows(table, rows))
+        count = table.shape[0] if rows is None else len(rows)
+        read, blocks = self._layout.reader(table), self._blocks(table, count)
+        encoded = np.empty((count, len(self.sources_)), order="F")
+
+        def encode(block: slice) -> None:
+            raw = read(block if rows is None else rows[block])
             scaled = self._units.apply(raw)
             features = self._encoding.features(scaled)
             if isinstance(self._encoding, WideEncoding):
                 features = self._encoding.project(features)
-            encoded[rows, :-1] = features
+            encoded[block, :-1] = features
             rank = self._unfamiliar(raw, scaled)
-            encoded[rows, -1] = np.where(rank < 0, 0, 1 + rank / len(self._rank))
+            encoded[block, -1] = np.where(rank < 0, 0, 1 + rank / len(self._rank))
+
+        list(map_blocks(encode, blocks))
         return encoded
 
     def features(self, X: Any, with_linear: bool = False) -> Matrix:
@@ -172,14 +178,15 @@ class TableEncoder:
                 "No column varies in the reference, so there is nothing to learn from."
             )
         table = self.read(X)
-        blocks = []
-        for rows in self._blocks(table):
-            raw = self._layout.read(take_rows(table, rows))
-            scaled = self._units.apply(raw)
+        read = self._layout.reader(table)
+
+        def encode(block: slice) -> Matrix:
+            scaled = self._units.apply(read(block))
             if with_linear and isinstance(self._encoding, NarrowEncoding):
-                blocks.append(self._encoding.linear_features(scaled))
-            else:
-                blocks.append(self._encoding.features(scaled))
+                return self._encoding.linear_features(scaled)
+            return self._encoding.features(scaled)
+
+        blocks = list(map_blocks(encode, self._blocks(table, table.shape[0])))
         return sparse.vstack(blocks, "csr") if sparse.issparse(blocks[0]) else np.vstack(blocks)
 
     def foreign_columns(self, X: Any) -> list[str]:
@@ -277,10 +284,12 @@ class TableEncoder:
         np.minimum.at(first, source[self._order], np.arange(len(source)))
         self._rank = np.argsort(np.lexsort([names, first]))
 
-    def _blocks(self, table: Table) -> Iterator[slice]:
-        rows, width = table.shape[0], len(self._layout.source)
+    def _blocks(self, table: Table, rows: int) -> Iterator[slice]:
+        width = len(self._layout.source)
         if sparse.issparse(table) and self.projected_:
-            width = DIRECTIONS + table.nnz // rows + int(np.count_nonzero(self._units.center))
+            width = (
+                DIRECTIONS + table.nnz // table.shape[0] + int(np.count_nonzero(self._units.center))
+            )
         if rows * width > MAX_CELLS:
             raise ValueError(
                 f"The input encodes to {rows:,} rows of {width:,} numbers; the limit is "
@@ -300,7 +309,7 @@ class TableEncoder:
             found.append((self._encoding.broken(scaled, raw), source[self._encoding.redundant]))
         column = np.full(raw.shape[0], -1)
         for marks, positions in found:
-            if marks.sum():
+            if marks.nnz if sparse.issparse(marks) else marks.any():
                 rows, columns = marks.nonzero()
                 np.maximum.at(column, rows, positions[columns])
         return column

@@ -1,5 +1,6 @@
 """Turn a typed table into numbers: quantities first, then gap and category indicators."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
 
@@ -9,7 +10,7 @@ from scipy import sparse
 
 from polysieve.encoding.categories import find_levels, frequent_levels
 from polysieve.encoding.schema import Schema
-from polysieve.encoding.table import Matrix, Table, dense, take_columns
+from polysieve.encoding.table import Matrix, Table, dense, take_columns, take_rows
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Layout:
     def fit(cls, typed: Table, schema: Schema, named: bool) -> Self:
         columns = schema.columns
         numeric = np.flatnonzero([column.holds_numbers for column in columns])
-        numbers = _numbers(typed, numeric)
+        numbers = _floats(take_columns(typed, numeric))
         gappy = [] if sparse.issparse(numbers) else np.isnan(numbers).any(axis=0)
         levels = [
             [] if column.spellings is None else frequent_levels(typed.iloc[:, j])
@@ -61,21 +62,31 @@ class Layout:
         A column's commonest level is all zeros, and its place is taken by one indicator for
         every rare or unseen level.
         """
-        numbers = _numbers(typed, self.numeric)
-        if len(self.source) == len(self.numeric):
-            return numbers
-        matrix = np.zeros((typed.shape[0], len(self.source)), order="F")
-        start = len(self.numeric) + len(self.gappy)
-        matrix[:, : len(self.numeric)] = dense(numbers)
-        matrix[:, len(self.numeric) : start] = np.isnan(matrix[:, self.gappy])
-        for column in np.unique(self.level_column):
-            levels = self.level[self.level_column == column]
-            found = find_levels(typed.iloc[:, column], levels)
-            matrix[np.arange(len(found)), start + np.maximum(found, 0)] = found != 0
-            start += len(levels)
-        return matrix
+        return self.reader(typed)(slice(None))
+
+    def reader(self, typed: Table) -> Callable[[np.ndarray | slice], Matrix]:
+        """`read` for any rows of the table, with the levels looked up once."""
+        quantities, indicators = len(self.numeric), len(self.numeric) + len(self.gappy)
+        numbers, categories = take_columns(typed, self.numeric), []
+        for column, start in zip(np.unique(self.level_column), self.pooled, strict=True):
+            cells = typed.iloc[:, column]
+            found = find_levels(cells, self.level[self.level_column == column])
+            categories.append((cells.array.codes, found, start))
+
+        def read(rows: np.ndarray | slice) -> Matrix:
+            part = _floats(take_rows(numbers, rows))
+            if len(self.source) == quantities:
+                return part
+            matrix = np.zeros((part.shape[0], len(self.source)), order="F")
+            matrix[:, :quantities] = dense(part)
+            matrix[:, quantities:indicators] = np.isnan(matrix[:, self.gappy])
+            for codes, found, start in categories:
+                level = found.take(codes[rows])
+                matrix[np.arange(len(level)), start + np.maximum(level, 0)] = level != 0
+            return matrix
+
+        return read
 
 
-def _numbers(typed: Table, positions: np.ndarray) -> Matrix:
-    numbers = take_columns(typed, positions)
+def _floats(numbers: Table) -> Matrix:
     return numbers.to_numpy(np.float64) if isinstance(numbers, pd.DataFrame) else numbers

@@ -11,6 +11,7 @@ from polysieve.encoding.cells import Cells, distinct_text
 from polysieve.encoding.spelling import NUMBER_GAPS
 
 _EVIDENCE_CELLS = 50_000
+_PROBED_ROWS = 200
 _GAPS = (*NUMBER_GAPS, *map(str.upper, NUMBER_GAPS))
 # Where these signs lead a sum, three digits after a comma are thousands.
 _THOUSANDS_OF_MONEY = r"^[\s(+-]*[$£¥₹]\s*[1-9]\d{0,2},\d{3}[\s)]*$"
@@ -109,11 +110,12 @@ def _table_mark(cells: Cells) -> str | None:
         texts = [column for column in cells.columns if pa.types.is_string(column.type)]
         rows = max(_EVIDENCE_CELLS // max(len(texts), 1), 10)
         heads = pa.chunked_array([part for c in texts for part in c[:rows].chunks], pa.string())
-        cells.evidence["written"] = _evident_mark(_readable(_plain(heads.unique().drop_null())))
         # pandas parsed the plain columns with some mark, and would have parsed "1,234" if it had
         # been the comma.
         if not cells.from_file and any(map(_holds_fractions, cells.columns)):
             cells.evidence["stored"] = "."
+        # Set last, as another thread may take it to mean that the evidence is complete.
+        cells.evidence["written"] = _evident_mark(_readable(_plain(heads.unique().drop_null())))
     return cells.evidence["written"]
 
 
@@ -132,18 +134,26 @@ def _read_bare(
             column = pc.replace_substring(column, ",", ".")
     if not cells.missing:
         with suppress(pa.ArrowInvalid):
-            return _floats(column)
+            return _floats_after_probe(column)
     column = pc.utf8_trim_whitespace(column)
     with suppress(pa.ArrowInvalid):
-        return _floats(pc.if_else(pc.is_in(column, gaps), None, column))
+        return _floats_after_probe(pc.if_else(pc.is_in(column, gaps), None, column))
     return None
 
 
+def _floats_after_probe(column: pa.ChunkedArray) -> np.ndarray:
+    """Arrow goes on after a cell that is no number, and is slow over each, so try a few first."""
+    if len(column) > 10 * _PROBED_ROWS:
+        _floats(column[:_PROBED_ROWS])
+    return _floats(column)
+
+
 def _plain(cells: pa.Array) -> pa.Array:
-    cells = pc.utf8_lower(pc.utf8_trim_whitespace(pc.utf8_normalize(cells, "NFKD")))
+    ornate = pc.invert(pc.match_substring_regex(cells, r"^[+-]?[0-9.,]*$"))
+    text = pc.utf8_lower(pc.utf8_trim_whitespace(pc.utf8_normalize(cells.filter(ornate), "NFKD")))
     for pattern, replacement in _REWRITES:
-        cells = pc.replace_substring_regex(cells, pattern, replacement)
-    return cells
+        text = pc.replace_substring_regex(text, pattern, replacement)
+    return pc.replace_with_mask(cells, ornate, text)
 
 
 def _readable(cells: pa.Array) -> dict[str, np.ndarray]:

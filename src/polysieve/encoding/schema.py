@@ -15,6 +15,7 @@ from polysieve.encoding.cells import Cells
 from polysieve.encoding.kinds import Column
 from polysieve.encoding.numerals import not_a_number, read_numbers
 from polysieve.encoding.spelling import find_names, listing
+from polysieve.polynomials.threads import map_blocks
 
 # The key, in a DataFrame's `attrs`, of the columns already known to be no features, and why.
 UNUSED = "polysieve.unused"
@@ -66,16 +67,20 @@ class Schema:
             )
         numeric = [column for column in self.columns if column.holds_numbers]
         numbers = np.empty((len(cells), len(numeric)), order="F")
-        for j, column in enumerate(numeric):
-            numbers[:, j] = self._numbers(cells, found[column.name], column, stray)
-        frame = pd.DataFrame(numbers, columns=[column.name for column in numeric], copy=False)
-        others = {
-            column.name: _words(cells, found.get(column.name), column)
-            for column in self.columns
-            if not column.holds_numbers
-        }
-        if others:
-            frame = pd.concat([frame, pd.DataFrame(others, copy=False)], axis="columns")
+        places = {column.name: j for j, column in enumerate(numeric)}
+        words = dict.fromkeys(column.name for column in self.columns if not column.holds_numbers)
+
+        def fill(column: Column) -> None:
+            if column.holds_numbers:
+                values = self._numbers(cells, found[column.name], column, stray)
+                numbers[:, places[column.name]] = values
+            else:
+                words[column.name] = _words(cells, found.get(column.name), column)
+
+        list(map_blocks(fill, self.columns))
+        frame = pd.DataFrame(numbers, columns=list(places), copy=False)
+        if words:
+            frame = pd.concat([frame, pd.DataFrame(words, copy=False)], axis="columns")
             frame = frame[[column.name for column in self.columns]]
         return frame
 

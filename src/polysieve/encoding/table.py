@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from functools import lru_cache
 from os import PathLike
 from typing import Any, TypeAlias
 
@@ -69,9 +70,12 @@ def take_rows(table: Table, rows: np.ndarray | slice) -> Table:
     return table.iloc[rows] if isinstance(table, pd.DataFrame) else table[rows]
 
 
+@lru_cache(maxsize=8)
 def sample_rows(rows: int, most: int) -> np.ndarray:
     """The sorted positions of at most `most` rows, the same on every call."""
-    return np.sort(np.random.default_rng(0).choice(rows, min(rows, most), replace=False))
+    sample = np.sort(np.random.default_rng(0).choice(rows, min(rows, most), replace=False))
+    sample.flags.writeable = False
+    return sample
 
 
 def take_columns(table: Table, positions: np.ndarray) -> Table:

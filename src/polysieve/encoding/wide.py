@@ -5,7 +5,6 @@ from typing import Self
 
 import numpy as np
 from scipy import sparse
-from sklearn.utils.extmath import randomized_svd, row_norms
 
 from polysieve.encoding.curves import OVERSHOOT, Curves
 from polysieve.encoding.screening import telling_columns
@@ -80,6 +79,8 @@ def _soften(scaled: Matrix, softness: np.ndarray) -> Matrix:
 def _summarise(
     features: Matrix, direct: np.ndarray, directions: np.ndarray, principal: int
 ) -> np.ndarray:
+    from sklearn.utils.extmath import row_norms
+
     scores = features @ directions
     lengths = row_norms(features, squared=True)
     rest = lengths - row_norms(scores[:, :principal], squared=True)
@@ -98,6 +99,8 @@ def _principal_directions(
     Directions fitted to noise spread the reference more than fresh clean rows, and the filter
     would take that difference for poison.
     """
+    from sklearn.utils.extmath import randomized_svd, row_norms
+
     order = random.permutation(features.shape[0])[: 2 * _MAX_FITTED_ROWS]
     rows, half = features[order][:, columns], len(order) // 2
     if half < _MAX_PRINCIPAL:

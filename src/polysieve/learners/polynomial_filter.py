@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from polysieve.defence.certification import affordable_degree, certify
+from polysieve.defence.certification import certify_tables
 from polysieve.defence.comparing.differences import find_differences
 from polysieve.defence.crowds import SELECTIVITY, Settings
 from polysieve.defence.defence import LEAST_ROWS, Defence
@@ -120,10 +120,11 @@ class PolynomialFilter(SamplerMixin, BaseEstimator):
         group, keep, reason = by_row(groups, rows)
         kept = slice(None) if keep.all() else np.flatnonzero(keep)
         cell = np.append(pool.cell[:rows][kept], pool.cell[rows:])
-        cleaned = take_rows(typed[0], kept), typed[1]
-        differences = find_differences(*cleaned, encoder.columns_, cell, encoder.ignored_)
+        differences = find_differences(
+            take_rows(typed[0], kept), typed[1], encoder.columns_, cell, encoder.ignored_
+        )
         clean_rows = max(min(defence.clean_rows, float(keep.sum())), 1.0)
-        certificate = self._certify(*cleaned, given or clean_rows)
+        certificate = self._certify(typed[0], keep, typed[1], given or clean_rows)
         # A given Q can promise more poison than was found.
         hidden = given and clean_rows > 1.5 * given
         doubt = 1 - (1 - np.nan_to_num(defence.label_doubt)) / np.maximum(defence.ratio, 1)
@@ -168,12 +169,11 @@ class PolynomialFilter(SamplerMixin, BaseEstimator):
                 self._encoder.transform(take_rows(reference, slice(10_000))), int(self.degree)
             )
 
-    def _certify(self, table: Table, reference: Table, m: float) -> Certificate:
+    def _certify(self, table: Table, keep: np.ndarray, reference: Table, m: float) -> Certificate:
         # Encoded afresh, as holding both tables through the search would raise the peak of memory.
-        kept, Z_ref = map(self.encoder_.transform, (table, reference))
-        degree = affordable_degree(Z_ref, len(kept)) if self.degree == "auto" else int(self.degree)
-        certificate = certify(kept, Z_ref, m, degree)
-        if self.degree != "auto" and certificate.basis.degree < degree:
+        degree = None if self.degree == "auto" else int(self.degree)
+        certificate = certify_tables(self.encoder_, table, keep, reference, m, degree)
+        if degree and certificate.basis.degree < degree:
             warnings.warn(
                 f"The reference is too small or sparse to bound polynomials of degree {degree}; "
                 f"the certificate has degree {certificate.basis.degree}.",
