@@ -78,7 +78,7 @@ def heavy(frame: pd.DataFrame) -> Sheet:
     table["opt_total_is"] = np.where(table["opt_total"] == 0, "exact", "upper bound")
     shown, page = table[table["model"] == "heavy"], _Page()
     exact = {"concept_class": "decision_tree", "marginal": "cube", "law": MARGINALS["cube"]}
-    exact |= {"title": "Judgement trees of depth ℓ (sandwiching gap 0)", "time": ""}
+    exact |= {"title": "Decision trees of depth ℓ (sandwiching gap 0)", "time": ""}
     for row in [*papers_rows("heavy").to_dict("records"), exact]:
         for place, Q in enumerate(sorted({shown["Q"].min(), shown["Q"].max()})):
             cells = {"Run time": "" if place else row["time"], "$Q$": f"{Q:g}"}
