@@ -18,10 +18,10 @@ def defend_case(key):
     seed = int(stream(master_seed, scenario, key, "defence").integers(2**31))
     told = case["budget"] | {"seed": seed, "y_ref": case.get("y_ref")}
     for number, settings in enumerate(variants):
-        judged, seconds = timed(
+        ruling, seconds = timed(
             decide, name, case["X"], case["y"], case["X_ref"], **told, **settings
         )
-        fields = judged._asdict()
+        fields = ruling._asdict()
         weights.append(fields.pop("weight"))
         more |= {f"{field}{number}": rows for field, rows in fields.items() if rows is not None}
         run = {"settings": label(settings), "trusted_labels": settings.get("trusted_labels", 0)}

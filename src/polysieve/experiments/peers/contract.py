@@ -42,7 +42,7 @@ class Labeller:
         self.ask(np.random.default_rng(seed).permutation(len(self.known)))
 
 
-class Judgement(NamedTuple):
+class Ruling(NamedTuple):
     """All but ``weight`` is optional. In ``suggested`` and ``known``, NaN stands for no label."""
 
     weight: np.ndarray

@@ -1,7 +1,7 @@
 """Running a defence by name.
 
 A defence is a module of this package whose ``weights(X, y, X_ref, budget, seed, **settings)``
-gives every row a weight in [0, 1], alone or in a ``Judgement``. It is imported on demand, so that
+gives every row a weight in [0, 1], alone or in a ``Ruling``. It is imported on demand, so that
 editing one reruns no other.
 """
 
@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from polysieve.experiments.peers.contract import Budget, Judgement, Labeller
+from polysieve.experiments.peers.contract import Budget, Labeller, Ruling
 from polysieve.simulation.registry import look_up
 from polysieve.simulation.rows import Table
 
@@ -36,7 +36,7 @@ DEFENCES = {
 }
 
 
-def load_defence(name: str) -> Callable[..., np.ndarray | Judgement]:
+def load_defence(name: str) -> Callable[..., np.ndarray | Ruling]:
     return import_module(look_up(DEFENCES, name, "defence")).weights
 
 
@@ -56,7 +56,7 @@ def decide(
     y_ref: np.ndarray | None = None,
     trusted_labels: int = 0,
     **settings: Any,
-) -> Judgement:
+) -> Ruling:
     """Run a defence. ``Q`` and ``eta`` are the adversary's budget.
 
     It may ask its ``labeller`` for ``trusted_labels`` of ``y_ref``. Those that it leaves unspent
@@ -69,6 +69,6 @@ def decide(
     if "labeller" in signature(run).parameters:
         settings["labeller"] = labeller
     found = run(X, y, X_ref, Budget(Q, eta), seed, **settings)
-    judged = found if isinstance(found, Judgement) else Judgement(found)
+    ruling = found if isinstance(found, Ruling) else Ruling(found)
     labeller.ask_any(seed)
-    return judged._replace(known=labeller.known) if trusted_labels else judged
+    return ruling._replace(known=labeller.known) if trusted_labels else ruling

@@ -7,7 +7,7 @@ import numpy as np
 from polysieve.defence.asking import QUESTIONS
 from polysieve.defence.defence import PARTS
 from polysieve.defence.result import FilterResult
-from polysieve.experiments.peers.contract import Budget, Judgement, Labeller
+from polysieve.experiments.peers.contract import Budget, Labeller, Ruling
 from polysieve.experiments.pipeline.costs import remembered
 from polysieve.learners.polynomial_filter import PolynomialFilter
 from polysieve.simulation.registry import look_up
@@ -25,7 +25,7 @@ def weights(
     seed: int,
     labeller: Labeller,
     **settings: Any,
-) -> Judgement:
+) -> Ruling:
     """The budget goes unread. The first labels go, in rounds, to the rows that it asks for."""
 
     def run() -> FilterResult:
@@ -37,7 +37,7 @@ def weights(
     labeller.ask_any(seed)
     result, suggested = run(), np.full(len(y), np.nan)
     suggested[list(result.suggested)] = list(result.suggested.values())
-    return Judgement(result.weight, result.label_doubt, suggested)
+    return Ruling(result.weight, result.label_doubt, suggested)
 
 
 @remembered(8)
