@@ -46,7 +46,7 @@ REFERENCE = draw(1)[0]
 
 
 @parametrize_with_checks([FilteredClassifier(reference="gaussian")])
-@pytest.mark.filterwarnings("ignore:The input differs")
+@pytest.mark.filterwarnings("ignore:The data cannot show")
 def test_scikit_learn_conventions(estimator, check):
     check(estimator)
 

@@ -24,7 +24,7 @@ def error(model, X, truth):
 
 
 @parametrize_with_checks([FilteredRegressor(reference="gaussian")])
-@pytest.mark.filterwarnings("ignore:The input differs")
+@pytest.mark.filterwarnings("ignore:The data cannot show")
 def test_scikit_learn_conventions(estimator, check):
     check(estimator)
 

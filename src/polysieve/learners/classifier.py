@@ -26,7 +26,7 @@ def _offers(*methods: str) -> Callable[[Any], bool]:
 
 
 class FilteredClassifier(ClassifierMixin, FilteredEstimator):
-    """Drops the rows that a trusted reference cannot account for, then fits a classifier.
+    """Drops the rows that would mislead a model, then fits a classifier.
 
     The parameters and attributes are those of `FilteredEstimator`. With `error_bound=True`,
     `error_bound_` is an upper bound on the share of clean rows that the model gets wrong, and

@@ -22,9 +22,9 @@ from polysieve.defence.result import FilterResult
 from polysieve.encoding.alignment import in_order, match_reference
 from polysieve.encoding.encoder import TableEncoder
 from polysieve.encoding.state import prefixed, section
-from polysieve.encoding.table import Table, as_table, has_names, sample_rows, take_rows
+from polysieve.encoding.table import Table, as_table, has_names
 from polysieve.learners.error_bound import Learner, Predict
-from polysieve.learners.final_model import FinalModel, Training
+from polysieve.learners.final_model import FinalModel
 from polysieve.learners.labels import (
     Target,
     Trusted,
@@ -32,22 +32,20 @@ from polysieve.learners.labels import (
     read_trusted,
     refuse_label_as_feature,
 )
-from polysieve.learners.named_reference import PIPELINE_HINT, resolve_reference
+from polysieve.learners.named_reference import PIPELINE_HINT, left_out, resolve_reference
 from polysieve.learners.polynomial_filter import PolynomialFilter
+from polysieve.learners.training import CLERICAL, Training, UsableRows
 from polysieve.learners.views import Form, View, choose_view
-
-# Differences that put the reference's cells on another scale than the input's.
-_CLERICAL = ("renamed", "marker", "units")
 
 
 class FilteredEstimator(BaseEstimator):
-    """Drops the rows that a trusted reference cannot account for, then fits an estimator.
+    """Drops the rows that would mislead a model, then fits an estimator.
 
     Parameters
     ----------
     estimator : any scikit-learn estimator or Pipeline; None is the polynomial learner.
-    reference : a table or a marginal's name, for when `fit` gets no `X_ref`. Cross-validation
-        slices a fit argument that has as many rows as X, but never this.
+    reference : a table or the name of a distribution, for when `fit` gets no `X_ref`.
+        Cross-validation slices a fit argument that has as many rows as X, but never this.
     reference_labels : likewise for `y_ref`.
     degree : the certificate's degree, and the polynomial learner's.
     contamination_ratio, selectivity, id_column, ignore, random_state : as for `PolynomialFilter`.
@@ -109,7 +107,7 @@ class FilteredEstimator(BaseEstimator):
         y_ref = self.reference_labels if y_ref is None and X_ref is None else y_ref
         if given is X:
             warnings.warn("The reference is the input, so no poison can be found.", stacklevel=2)
-        reference = resolve_reference(given, table, y, self.random_state, self._left_out, y_ref)
+        reference = resolve_reference(given, table, y, self.random_state, left_out(self), y_ref)
         sieve = PolynomialFilter(
             degree=self.degree,
             contamination_ratio=self.contamination_ratio,
@@ -138,32 +136,18 @@ class FilteredEstimator(BaseEstimator):
         """The rest of `fit`, for when `sieve.filter(X, y)` has already given `result`."""
         table = as_table(X, "input")
         target = self._target(y, table.shape[0])
-        reference = None if X_ref is None else match_reference(X_ref, table, y, self._left_out)
+        reference = None if X_ref is None else match_reference(X_ref, table, y, left_out(self))
         trusted = read_trusted(y_ref, 0 if reference is None else reference.shape[0], target)
         if result.verdict == "inseparable":
             warnings.warn(
-                "The input differs from the reference in a way that the filter cannot remove, so "
-                f"the model may have learned from poison. {PIPELINE_HINT}",
+                "The data cannot show which labels in some group are false, so the model may have "
+                "learned from poison. Label the reference rows in filter_result_.review, and pass "
+                "them as y_ref.",
                 stacklevel=2,
             )
-        kept = np.flatnonzero(result.keep)
-        # A row that was dropped for its label alone comes back with the one that trusted labels
-        # point to. Without it, the model would have to guess in that region.
-        mended, values = _relabelled(target.values, result.suggested)
-        everything = Training(table, values, fit_params)
-        # Trusted rows in other units or words than the input's would mislead the estimator.
-        alike = not any(difference.cause in _CLERICAL for difference in result.differences)
-
-        def training(rows: np.ndarray, trusted_rows: np.ndarray) -> Training:
-            share = round(len(mended) * len(rows) / max(len(kept), 1))
-            rows = np.union1d(rows, mended[sample_rows(len(mended), share)])
-            chosen = np.isin(trusted.rows, trusted_rows) & alike
-            if not chosen.any():
-                return everything.take(rows)
-            extra = take_rows(reference, trusted.rows[chosen])
-            return everything.take(rows).joined(extra, trusted.values[chosen])
-
-        chosen = training(kept, trusted.rows)
+        given = Training(table, target.values, fit_params)
+        usable = UsableRows.of(given, result, reference, trusted)
+        chosen = usable.whole()
         self._check_training(target, chosen.values)
         # Scales and categories that the input does not share with the reference would be lost.
         differs = result.differences or result.verdict == "differs"
@@ -177,7 +161,7 @@ class FilteredEstimator(BaseEstimator):
         self.filter_result_ = result
 
         def refit(rows: np.ndarray, trusted_rows: np.ndarray) -> Predict:
-            model = FinalModel.fit(estimator, view, training(rows, trusted_rows))
+            model = FinalModel.fit(estimator, view, usable.part(rows, trusted_rows))
             return partial(model.predict, stray=np.nan)
 
         learner = Learner(table, reference, refit, partial(self._final.predict, stray=np.nan))
@@ -228,10 +212,6 @@ class FilteredEstimator(BaseEstimator):
         tags.input_tags.allow_nan = tags.input_tags.string = True
         return tags
 
-    @property
-    def _left_out(self) -> list[Any]:
-        return [self.id_column, *([self.ignore] if isinstance(self.ignore, str) else self.ignore)]
-
     def _target(self, y: Any, rows: int) -> Target:
         return read_target(y, rows, self._task)
 
@@ -273,23 +253,10 @@ class FilteredEstimator(BaseEstimator):
         return table
 
 
-def _relabelled(values: np.ndarray, suggested: Mapping[int, Any]) -> tuple[np.ndarray, np.ndarray]:
-    """The rows that have a suggested label, and all labels with those put in."""
-    rows = np.array(sorted(suggested), dtype=int)
-    if not len(rows):
-        return rows, values
-    labels = np.array([suggested[row] for row in rows.tolist()])
-    values = values.astype(
-        np.result_type(values, labels) if values.dtype.kind == "U" else values.dtype
-    )
-    values[rows] = labels
-    return rows, values
-
-
 def _warn_of_differences(result: FilterResult) -> None:
     if result.unchecked and result.differences:
         warnings.warn(f"Could not check: {result.unchecked}. {PIPELINE_HINT}", stacklevel=3)
-    elif found := [each for each in result.differences if each.cause in _CLERICAL]:
+    elif found := [each for each in result.differences if each.cause in CLERICAL]:
         hint = f" {PIPELINE_HINT}" if any(each.cause == "units" for each in found) else ""
         warnings.warn(
             f"{' '.join(each.text for each in found[:3])} The model expects new rows to be written "

@@ -1,56 +1,18 @@
-"""Fit the estimator behind the filter: its rows, its fit arguments and its validation sets."""
+"""Fit the estimator behind the filter, with its fit arguments and its validation sets."""
 
-import warnings
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 from sklearn.base import clone, is_classifier
 
-from polysieve.encoding.table import Table, as_table, dense, take_rows
+from polysieve.encoding.table import Table, as_table
+from polysieve.learners.training import Training
 from polysieve.learners.views import View, made_by
 
 _VALIDATION_TABLES, _VALIDATION_LABELS = ("X_val", "eval_X"), ("y_val", "eval_y")
-
-
-class Training(NamedTuple):
-    table: Table
-    values: np.ndarray
-    params: Mapping[str, Any]  # the user's arguments for the estimator's `fit`
-
-    def take(self, rows: np.ndarray) -> "Training":
-        cut = {name: np.asarray(self.params[name])[rows] for name in self._per_row}
-        return Training(take_rows(self.table, rows), self.values[rows], {**self.params, **cut})
-
-    def joined(self, table: Table, values: np.ndarray) -> "Training":
-        """With further rows, which get the mean weight."""
-        if not len(values):
-            return self
-        if others := [name for name in self._per_row if not name.endswith("sample_weight")]:
-            warnings.warn(
-                f"The trusted rows have no {others[0]!r}, so the model does not learn from them.",
-                stacklevel=4,
-            )
-            return self
-        weights = {
-            name: np.append(self.params[name], np.full(len(values), np.mean(self.params[name])))
-            for name in self._per_row
-        }
-        both = np.append(self.values, values)
-        return Training(_stacked(self.table, table), both, {**self.params, **weights})
-
-    @property
-    def _per_row(self) -> list[str]:
-        return [
-            name
-            for name, value in self.params.items()
-            if isinstance(value, list | tuple | np.ndarray | pd.Series | pd.DataFrame)
-            and len(value) == len(self.values)
-            and not ("eval_" in name or name.endswith("_val"))
-        ]
 
 
 @dataclass(frozen=True)
@@ -120,14 +82,3 @@ def _without_infinities(view: View, table: Table) -> Table:
     if sparse.issparse(typed) or not np.isinf(typed).any():
         return typed
     return np.where(np.isinf(typed), np.nan, typed)
-
-
-def _stacked(first: Table, second: Table) -> Table:
-    if sparse.issparse(first):
-        return sparse.vstack([first, sparse.csr_array(second)], "csr")
-    if not isinstance(first, pd.DataFrame) and not isinstance(second, pd.DataFrame):
-        return np.vstack([first, dense(second)])
-    first = pd.DataFrame(first)
-    second = pd.DataFrame(dense(second)).set_axis(first.columns, axis="columns")
-    both = pd.concat([first, second], ignore_index=True)
-    return both.astype(dict.fromkeys(first.select_dtypes("category"), "category"))

@@ -1,4 +1,4 @@
-"""The reference as a table, whether the user gave one or named a marginal."""
+"""The reference as a table, whether the user gave one or named a distribution."""
 
 from collections.abc import Collection
 from typing import Any
@@ -22,6 +22,12 @@ _MOST_ROWS = 200_000
 _MOST_CELLS = 20_000_000
 
 
+def left_out(estimator: Any) -> list[Any]:
+    """The columns that its `id_column` and `ignore` name, which the reference need not have."""
+    ignore = estimator.ignore
+    return [estimator.id_column, *([ignore] if isinstance(ignore, str) else ignore)]
+
+
 def resolve_reference(
     X_ref: Any,
     X: Any,
@@ -30,22 +36,22 @@ def resolve_reference(
     ignore: Collection[Any] = (),
     y_ref: Any = None,
 ) -> Table:
-    """A table with X's columns. A named marginal is sampled, about as often as X has rows."""
+    """A table with X's columns. A named distribution is sampled, about as often as X has rows."""
     if X_ref is None:
         raise ValueError(
             "A reference is required: pass trusted, unlabelled rows as fit(X, y, X_ref=...) or "
-            f"reference=..., or name their marginal ({', '.join(MARGINALS)}). The input cannot "
-            "vouch for itself."
+            f"reference=..., or name their distribution ({', '.join(MARGINALS)}). The input "
+            "cannot vouch for itself."
         )
     if isinstance(X_ref, str):
         if X_ref not in MARGINALS:
             raise ValueError(
-                f"Unknown marginal {X_ref!r}. Choose one of {', '.join(MARGINALS)}, or, if it is "
-                "a file, load it and pass the table."
+                f"Unknown marginal {X_ref!r}. Name one of the distributions {', '.join(MARGINALS)} "
+                "or, if it is a file, load it and pass the table."
             )
         if y_ref is not None:
             raise ValueError(
-                f"The marginal {X_ref!r} has no rows for y_ref to label. Give a table."
+                f"The distribution {X_ref!r} has no rows for y_ref to label. Give a table."
             )
         X_ref = _drawn(X_ref, as_table(X, "input"), seed, ignore)
     return match_reference(X_ref, X, y, ignore)
@@ -58,7 +64,7 @@ def _drawn(marginal: str, table: Table, seed: int | None, ignore: Collection[Any
         schema = infer_schema(table, dict.fromkeys(map(str, ignore), ON_REQUEST))
         if text := [column.name for column in schema.features if column.spellings is not None]:
             raise ValueError(
-                f"Column {text[0]!r} is not numeric, as the marginal {marginal!r} is. Give a "
+                f"Column {text[0]!r} is not numeric, as the distribution {marginal!r} is. Give a "
                 "reference table, or leave the column out."
             )
     unused = schema.unused if schema and has_names(table) else {}

@@ -16,6 +16,7 @@ from polysieve.encoding.table import Matrix, as_table
 from polysieve.learners.labels import as_labels, find_classes, storable
 from polysieve.learners.stepwise.labelled import Labelled
 from polysieve.learners.stepwise.refined_l1 import Polynomial, fit_refined_l1
+from polysieve.learners.stepwise.terms import fixed_degree, two_valued
 from polysieve.learners.stepwise.variables import Variables, fit_variables
 from polysieve.polynomials.samples import as_weight
 
@@ -35,7 +36,7 @@ class PolynomialClassifier(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Weights count as repeats of a row; if all are below 1 or most are large, as ratios."""
-        degree = self._fixed_degree()
+        degree = fixed_degree(self.degree)
         X = self._matrix(X, reset=True)
         y, weight = as_labels(y, X.shape[0]), as_weight(sample_weight, X.shape[0])
         if not weight.all():
@@ -49,9 +50,8 @@ class PolynomialClassifier(ClassifierMixin, BaseEstimator):
         self._order = np.argsort(np.unique(classes, return_index=True)[1])
         classes = np.argsort(self._order)[classes]
         self._variables, variables = fit_variables(X, classes, weight)
-        low, high = (extreme(variables, axis=1, keepdims=True) for extreme in (np.min, np.max))
-        binary = ((variables == low) | (variables == high)).all(axis=1)
-        sample = Labelled(variables, binary, classes == 0, np.maximum(weight, 1e-12, dtype="f4"))
+        weight = np.maximum(weight, 1e-12, dtype="f4")
+        sample = Labelled(variables, two_valued(variables), classes == 0, weight)
         self._polynomials = [
             fit_refined_l1(replace(sample, positive=classes == k), degree)
             for k in range(1 if len(self.classes_) == 2 else len(self.classes_))
@@ -105,13 +105,6 @@ class PolynomialClassifier(ClassifierMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
         return tags
-
-    def _fixed_degree(self) -> int | None:
-        if isinstance(self.degree, int | np.integer) and self.degree >= 1:
-            return int(self.degree)
-        if self.degree != "auto":
-            raise ValueError(f'degree must be "auto" or a whole number from 1, not {self.degree!r}')
-        return None
 
     def _matrix(self, X: Any, reset: bool) -> Matrix:
         X = validate_data(self, X, reset=reset, accept_sparse="csr", dtype=np.float64)

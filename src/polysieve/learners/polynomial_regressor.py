@@ -17,7 +17,13 @@ from polysieve.encoding.encoder import MAX_UNPROJECTED
 from polysieve.encoding.state import flatten, prefixed, restore, section
 from polysieve.encoding.table import Matrix, dense, sample_rows
 from polysieve.learners.stepwise.l1_terms import choose_terms, design, fit_terms
-from polysieve.learners.stepwise.terms import all_terms, terms_from_array, terms_to_array
+from polysieve.learners.stepwise.terms import (
+    all_terms,
+    fixed_degree,
+    terms_from_array,
+    terms_to_array,
+    two_valued,
+)
 from polysieve.polynomials.basis import check_size
 from polysieve.polynomials.rows import row_slices
 from polysieve.polynomials.samples import as_weight
@@ -96,20 +102,17 @@ class PolynomialRegressor(RegressorMixin, BaseEstimator):
         self.degree = degree
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        fixed = isinstance(self.degree, int | np.integer) and self.degree >= 1
-        if not fixed and self.degree != "auto":
-            raise ValueError(f'degree must be "auto" or a whole number from 1, not {self.degree!r}')
+        degree = fixed_degree(self.degree)
         X, y = validate_data(self, X, y, accept_sparse="csr", dtype=np.float64, y_numeric=True)
         weight = as_weight(sample_weight, len(y))
         rows = np.flatnonzero(weight)
         rows = rows[sample_rows(len(rows), _FITTED_ROWS)]
         X, y, weight = _bounded(X[rows]), y[rows].astype(np.float64), weight[rows]
         self._variables, values = _Variables.fit(X, y)
-        low, high = self._variables.limits[:, :, None]
-        binary = ((values == low) | (values == high)).all(axis=1)
-        if fixed:
-            check_size(len(values), int(self.degree), int(binary.sum()))
-            self._terms = all_terms(int(self.degree), binary)
+        binary = two_valued(values)
+        if degree:
+            check_size(len(values), degree, int(binary.sum()))
+            self._terms = all_terms(degree, binary)
         else:
             # Products of a few far values would swing the fit, so they stop short of the extremes.
             inner = np.quantile(values, [0.001, 0.999], axis=1)

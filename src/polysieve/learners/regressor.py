@@ -8,7 +8,7 @@ from polysieve.learners.polynomial_regressor import PolynomialRegressor
 
 
 class FilteredRegressor(RegressorMixin, FilteredEstimator):
-    """Drops the rows that a trusted reference cannot account for, then fits a regressor.
+    """Drops the rows that would mislead a model, then fits a regressor.
 
     The default is L1 regression, with polynomial terms where they help. The parameters and
     attributes are those of `FilteredEstimator`.

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from polysieve.learners.named_reference import resolve_reference
+from polysieve.learners.named_reference import left_out, resolve_reference
 
 
 class SamplerMixin:
@@ -21,8 +21,7 @@ class SamplerMixin:
         `sample_indices_` the positions of the kept rows.
         """
         given = self.reference if X_ref is None else X_ref
-        left_out = [self.id_column, *np.atleast_1d(self.ignore).tolist()]
-        reference = resolve_reference(given, X, y, self.random_state, left_out, y_ref)
+        reference = resolve_reference(given, X, y, self.random_state, left_out(self), y_ref)
         self.filter_result_ = self.fit(reference, y_ref).filter(X, y)
         self.sample_indices_ = np.flatnonzero(self.filter_result_.keep)
         return _rows(X, self.sample_indices_), _rows(y, self.sample_indices_)

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.linalg import orth
 
 from polysieve.encoding.table import sample_rows
-from polysieve.learners.stepwise.terms import Term, all_terms, evaluate_terms
+from polysieve.learners.stepwise.terms import Term, all_terms, evaluate_terms, likeliest_products
 from polysieve.regression.l1 import l1_regression
 
 _HIGHEST_DEGREE = 6
@@ -94,16 +94,10 @@ def _promising(
     basis = orth(features.T, 1e-7)
     pull = pull - basis @ (basis.T @ pull)
     rough = ((features * pull) @ variables.T) ** 2 / (features**2 @ (variables**2).T + 1e-12)
-    shortlist: dict[Term, None] = {}
-    for position in np.argsort(-rough, axis=None, kind="stable").tolist():
-        parent, j = divmod(position, len(variables))
-        if len(terms[parent]) < _HIGHEST_DEGREE and not (binary[j] and j in terms[parent]):
-            shortlist[tuple(sorted((*terms[parent], j)))] = None
-        if len(shortlist) == _SHORTLIST:
-            break
+    shortlist = likeliest_products(rough, terms, binary, _HIGHEST_DEGREE, _SHORTLIST)
     # An odd curve shows in a cube though the square is of no use.
-    shortlist |= {(j,) * k: None for j in np.flatnonzero(~binary).tolist() for k in (2, 3)}
-    candidates = [term for term in shortlist if term not in set(terms)]
+    shortlist += [(j,) * k for j in np.flatnonzero(~binary).tolist() for k in (2, 3)]
+    candidates = [term for term in dict.fromkeys(shortlist) if term not in terms]
     if not candidates:
         return []
     news = evaluate_terms(candidates, variables)

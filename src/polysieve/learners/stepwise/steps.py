@@ -16,7 +16,7 @@ from polysieve.learners.stepwise.refinement import (
     factorise,
     informative,
 )
-from polysieve.learners.stepwise.terms import Term, degrees_of, evaluate_terms
+from polysieve.learners.stepwise.terms import Term, degrees_of, evaluate_terms, likeliest_products
 
 MAX_DEGREE = 8
 MAX_TERMS = 400
@@ -35,7 +35,9 @@ def additions(
     factors = present if parents is terms else evaluate_terms(parents, variables)
     promise = (factors @ (variables * pull).T).astype(np.float64) ** 2
     promise /= factors**2 @ ((variables * root) ** 2).T + 1e-2
-    shortlist = _shortlist(promise, parents, set(terms), sample.binary)
+    shortlist = likeliest_products(
+        promise, parents, sample.binary, MAX_DEGREE, _SHORTLIST, set(terms)
+    )
     if not shortlist:
         return []
 
@@ -94,22 +96,6 @@ def _counts(terms: list[Term], dimension: int) -> tuple[np.ndarray, np.ndarray]:
 def _hurdles(terms: list[Term], dimension: int) -> np.ndarray:
     taken, offered = _counts(terms, dimension)
     return 2 * np.log(np.maximum(offered / (taken + 3), 1))
-
-
-def _shortlist(
-    promise: np.ndarray, parents: list[Term], present: set[Term], binary: np.ndarray
-) -> list[Term]:
-    found: dict[Term, None] = {}
-    for position in np.argsort(-promise, axis=None, kind="stable").tolist():
-        index, variable = divmod(position, len(binary))
-        parent = parents[index]
-        term = tuple(sorted((*parent, variable)))
-        redundant = term in present or (binary[variable] and variable in parent)
-        if len(term) <= MAX_DEGREE and not redundant:
-            found[term] = None
-            if len(found) == _SHORTLIST:
-                break
-    return list(found)
 
 
 def _forward_selection(

@@ -5,7 +5,7 @@ of their normalised Hermite polynomials. Variables and features hold one sample 
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from functools import cache
 from itertools import combinations_with_replacement, pairwise
 
@@ -42,6 +42,20 @@ def degrees_of(terms: Sequence[Term]) -> np.ndarray:
     return np.array([len(term) for term in terms])
 
 
+def fixed_degree(degree: int | str) -> int | None:
+    """A learner's `degree`, or None if the terms are to be chosen from the data."""
+    if isinstance(degree, int | np.integer) and degree >= 1:
+        return int(degree)
+    if degree != "auto":
+        raise ValueError(f'degree must be "auto" or a whole number from 1, not {degree!r}')
+    return None
+
+
+def two_valued(variables: np.ndarray) -> np.ndarray:
+    low, high = variables.min(axis=1, keepdims=True), variables.max(axis=1, keepdims=True)
+    return ((variables == low) | (variables == high)).all(axis=1)
+
+
 def all_terms(degree: int, binary: np.ndarray) -> list[Term]:
     """Every term up to the degree, lowest first. A binary variable has no powers above 1."""
     return [
@@ -50,6 +64,28 @@ def all_terms(degree: int, binary: np.ndarray) -> list[Term]:
         for term in combinations_with_replacement(range(len(binary)), size)
         if not any(a == b and binary[a] for a, b in pairwise(term))
     ]
+
+
+def likeliest_products(
+    promise: np.ndarray,
+    parents: Sequence[Term],
+    binary: np.ndarray,
+    degree: int,
+    most: int,
+    known: Container[Term] = (),
+) -> list[Term]:
+    """The `most` best new terms up to `degree`. `promise` rates each parent times each variable."""
+    found: dict[Term, None] = {}
+    for position in np.argsort(-promise, axis=None, kind="stable").tolist():
+        index, variable = divmod(position, len(binary))
+        parent = parents[index]
+        term = tuple(sorted((*parent, variable)))
+        redundant = term in known or (binary[variable] and variable in parent)
+        if len(term) <= degree and not redundant:
+            found[term] = None
+            if len(found) == most:
+                break
+    return list(found)
 
 
 def terms_to_array(terms: Sequence[Term]) -> np.ndarray:
