@@ -147,11 +147,10 @@ class _Search:
         rest = rest[sample_rows(len(rest), len(trusted) // 2)]
         parts = [(table, chosen), (reference, trusted), (table, rest)]
         stacked = Stacked.of(parts, names, unused)
-        self.names, self.levels = names, stacked.levels
+        self.names, self.stacked = names, stacked
         self.rows, self.others = np.split(np.arange(stacked.numbers.shape[0]), [len(chosen)])
         self.reference = self.others[: len(trusted)]
         self.floor = _FLOOR + 1 / len(self.others)
-        self.stacked = stacked
         self.unseen = {}
         for name, column in stacked.levels.items():
             if not column.unused:
@@ -204,7 +203,7 @@ class _Search:
         found = [best_range(name, column, rows, others, merit) for name, column in numbers.items()]
         found += [
             best_levels(name, column, rows, others, merit, self.unseen.get(name))
-            for name, column in self.levels.items()
+            for name, column in self.stacked.levels.items()
         ]
         return sorted(found, key=lambda candidate: (-candidate.merit, -candidate.remoteness))
 

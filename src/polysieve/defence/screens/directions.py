@@ -11,7 +11,7 @@ from polysieve.defence.screens import evidence
 from polysieve.defence.screens.evidence import ALL_FALSE, FALSE, PURE, SURE
 from polysieve.defence.screens.marks import LEAST_ROWS, lacks
 from polysieve.defence.screens.opinion import Opinion, learn
-from polysieve.defence.screens.regions import Region, Search
+from polysieve.defence.screens.regions import Region, RegionSearch
 from polysieve.defence.screens.scene import Scene
 from polysieve.defence.screens.similarity import Similarity
 from polysieve.encoding.table import sample_rows
@@ -40,7 +40,8 @@ def find_directions(
         labels = np.flatnonzero(np.bincount(scene.labels[free]) >= LEAST_ROWS).tolist()
         if len(labels) < 2:
             break
-        search = Search(scene.labels, free, scene.is_input, {k: first.chance(k) for k in labels})
+        chances = {label: first.chance(label) for label in labels}
+        search = RegionSearch(scene.labels, free, scene.is_input, chances)
         suspects = _suspects(scene, search, search.regions(similarity, rng))
         if not suspects:
             break
@@ -50,14 +51,14 @@ def find_directions(
         before = len(findings)
         for region in suspects:
             attacked = any(finding.settled for finding in findings)
-            if finding := _Case(scene, region, opinion).weigh(taken, attacked):
+            if finding := _Direction(scene, region, opinion).weigh(taken, attacked):
                 findings.append(finding)
         if not any(finding.settled for finding in findings[before:]):
             break
     return findings
 
 
-def _suspects(scene: Scene, search: Search, regions: list[Region]) -> list[Region]:
+def _suspects(scene: Scene, search: RegionSearch, regions: list[Region]) -> list[Region]:
     """The distinct regions that the reference nearly lacks and that one label fills."""
     (inputs, references), suspects = scene.sizes, []
     seen = np.zeros(len(scene.labels), dtype=bool)
@@ -79,7 +80,7 @@ def _suspects(scene: Scene, search: Search, regions: list[Region]) -> list[Regio
 
 
 @dataclass(frozen=True)
-class _Case:
+class _Direction:
     scene: Scene
     region: Region
     opinion: Opinion  # learnt without the region
@@ -156,7 +157,7 @@ class _Case:
         for _ in range(3):  # each drifts to the heart of its topic
             closeness = self.region.similarity.to_others(near)[own]
             near[own] = closeness >= np.sort(closeness, axis=0)[-size]
-        X, is_own = self.scene.numbers, np.isin(rows, own)
+        X, is_own = self.scene.numbers, self.scene.mask(own)
         varieties = [evidence.variety(X, group, is_own & ~group) for group in near.T]
         return bool(np.median(varieties) < self.variety(members) - _VARIETY_NOISE)
 

@@ -35,13 +35,18 @@ def surplus(share: Any, expected: Any, draws: Any) -> Any:
     return np.where(share > expected, draws * gap, 0)
 
 
+def label_matrix(labels: np.ndarray, count: int) -> sparse.csr_array:
+    """Rows by `count` labels, so that a product with it sums by label."""
+    return sparse.eye_array(count, format="csr")[labels]
+
+
 def likeness(X: Matrix, group: np.ndarray, labels: np.ndarray, others: np.ndarray) -> float:
     """How alike the rows are beyond chance, and beyond being a mix of the others' classes.
 
     It is the mean correlation of two rows: about 0 if they were picked at random from some
     classes, as a backdoor's are, and more for a topic, a customer or a region.
     """
-    by_label = sparse.eye_array(labels.max() + 1, format="csr")[labels[others]]
+    by_label = label_matrix(labels[others], labels.max() + 1)
     sizes = by_label.sum(axis=0)
     means = dense(by_label.T @ X[others])[sizes > 0] / sizes[sizes > 0, None]
     rows = X[group]
@@ -56,11 +61,8 @@ def likeness(X: Matrix, group: np.ndarray, labels: np.ndarray, others: np.ndarra
     variances = np.maximum((rows * rows).mean(axis=0) - centre**2, 0)
     spread = variances.sum()
     deviation = np.sqrt(2 * variances @ variances) / (spread + 1e-12)
-    chance = (
-        max(2, 1 + 4 * deviation)
-        * spread
-        * (1 / len(np.flatnonzero(group)) + 1 / np.median(sizes[sizes > 0]))
-    )
+    scarcity = 1 / rows.shape[0] + 1 / np.median(sizes[sizes > 0])
+    chance = max(2, 1 + 4 * deviation) * spread * scarcity
     return float((distance**2 - chance) / (distance**2 + spread)) if spread > 1e-6 else 1.0
 
 

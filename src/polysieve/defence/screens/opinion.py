@@ -1,4 +1,9 @@
-"""What a model of the other rows says about each row's label."""
+"""What a model of the other rows says about each row's label.
+
+`defence.models` cannot serve here. It reads the pool's few dense coordinates, where a backdoor
+hides in one of thousands of sparse columns. And each suspect needs a model learnt without it, with
+folds of its own, which ridge regression gives in a few passes over the stored cells.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,11 +15,11 @@ from sklearn.ensemble import ExtraTreesRegressor
 from sklearn.isotonic import IsotonicRegression
 from sklearn.utils.extmath import row_norms
 
+from polysieve.defence.pool import FOLDS
 from polysieve.defence.screens.marks import LEAST_ROWS
 from polysieve.encoding.encoder import MAX_UNPROJECTED
 from polysieve.encoding.table import Matrix
 
-FOLDS = 3
 _STEPS = 12  # of conjugate gradients; more change no ranking of rows
 _TREES, _TREE_ROWS = 16, 2_000  # for each fold
 _TRIED = 12  # columns for each split, at most

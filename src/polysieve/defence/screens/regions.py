@@ -30,7 +30,7 @@ class Region:
 
 
 @dataclass(frozen=True)
-class Search:
+class RegionSearch:
     labels: np.ndarray
     free: np.ndarray  # the input rows to search
     is_input: np.ndarray

@@ -11,7 +11,7 @@ from scipy.special import rel_entr
 from sklearn.preprocessing import normalize
 
 from polysieve.defence.findings import Tables
-from polysieve.defence.screens.evidence import SURE, excess
+from polysieve.defence.screens.evidence import SURE, excess, label_matrix
 from polysieve.defence.screens.marks import Columns, Mark, Marks, lacks
 from polysieve.defence.screens.opinion import Opinion, draw_folds, ridge_scores
 from polysieve.encoding.encoder import MAX_UNPROJECTED
@@ -60,6 +60,9 @@ class Scene:
         """The sampled input rows that are not among the `taken` rows of the whole input."""
         return np.append(~taken[self.rows], np.zeros(self.sizes[1], dtype=bool))
 
+    def mask(self, rows: np.ndarray) -> np.ndarray:
+        return np.isin(np.arange(len(self.labels)), rows, kind="table")
+
     def first_opinion(self, taught: np.ndarray) -> Opinion:
         """A rough model to search with. It is blind to the columns that the reference lacks."""
         blind = [
@@ -107,7 +110,8 @@ class Scene:
     @cached_property
     def vanished(self) -> list[tuple[Mark, float]]:
         """The marks that the input surely lacks, each with its share of the reference."""
-        lost, (inputs, references) = Marks.of(self.reference, self.input, True), self.sizes
+        inputs, references = self.sizes
+        lost = Marks.of(self.reference, self.input, only_lacking=True)
         held, seen = lost.held[:references].sum(axis=0), lost.held[references:].sum(axis=0)
         sure = np.flatnonzero(excess(held, references, seen, inputs) > SURE)
         return [(lost.marks[j], held[j] / references) for j in sure]
@@ -194,7 +198,7 @@ def _zeroed(X: Matrix, columns: np.ndarray) -> Matrix:
 
 def _rare_holders(lacking: Marks, codes: np.ndarray) -> np.ndarray:
     """Some input rows for each of the marks that are most surely tied to a label."""
-    by_label = sparse.eye_array(codes.max() + 1, format="csr")[codes]
+    by_label = label_matrix(codes, codes.max() + 1)
     counts = (lacking.held[: len(codes)].T @ by_label).toarray()
     expected = np.outer(counts.sum(axis=1), by_label.mean(axis=0))
     tie = rel_entr(counts, expected).sum(axis=1)

@@ -8,7 +8,15 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from polysieve.defence.screens.evidence import FALSE, PURE, SURE, contradiction, excess, surplus
+from polysieve.defence.screens.evidence import (
+    FALSE,
+    PURE,
+    SURE,
+    contradiction,
+    excess,
+    label_matrix,
+    surplus,
+)
 from polysieve.defence.screens.marks import LEAST_ROWS, lacks
 from polysieve.defence.screens.opinion import Opinion
 from polysieve.defence.screens.scene import Scene
@@ -30,7 +38,7 @@ class Suspect:
 def find_suspects(scene: Scene, first: Opinion) -> list[Suspect]:
     """Strongest first. `first` is a rough opinion of the labels."""
     inputs, (total, _) = scene.sizes[0], scene.counts
-    by_label = sparse.eye_array(len(first.noise), format="csr")[scene.labels[:inputs]]
+    by_label = label_matrix(scene.labels[:inputs], len(first.noise))
     misfit, held = first.shortfall[:inputs] > FALSE, scene.marks.held[:inputs].T
     counts, misfits = (held @ by_label).toarray(), (held @ (by_label * misfit[:, None])).toarray()
     score = _score(scene, total, held @ first.surprise[:inputs], scene.counts[1])

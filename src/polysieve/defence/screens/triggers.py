@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -38,7 +39,7 @@ def find_triggers(
     findings: list[Finding] = []
     acquitted: list[np.ndarray] = []
     for suspect in suspects:
-        case = _Case(scene, suspect, taken, fellows)
+        case = _Trigger(scene, suspect, taken, fellows)
         again = any(
             (rows & case.group).sum() >= PURE * (rows | case.group).sum() for rows in acquitted
         )
@@ -54,8 +55,18 @@ def find_triggers(
     return findings
 
 
+class _Charge(NamedTuple):
+    """What is odd about a group's labels."""
+
+    label: int  # the commonest
+    one_label: bool
+    accused: np.ndarray
+    opinion: Opinion  # learnt without the group
+    text: str
+
+
 @dataclass(frozen=True)
-class _Case:
+class _Trigger:
     scene: Scene
     suspect: Suspect
     taken: np.ndarray
@@ -67,9 +78,7 @@ class _Case:
 
     @cached_property
     def group(self) -> np.ndarray:
-        holds = np.zeros(len(self.scene.labels), dtype=bool)
-        holds[self.suspect.holders] = True
-        return holds & self.scene.free(self.taken)
+        return self.scene.mask(self.suspect.holders) & self.scene.free(self.taken)
 
     @cached_property
     def others(self) -> np.ndarray:
@@ -97,8 +106,7 @@ class _Case:
         shared = (group @ scene.marks.held >= PURE * group.sum()) & (not self.in_identifier)
         shared[list(self.suspect.marks)] = True
         rest = scene.without(np.flatnonzero(shared))
-        likeness = evidence.likeness(rest, group, scene.labels, self.others)
-        return likeness < _ALIKE
+        return evidence.likeness(rest, group, scene.labels, self.others) < _ALIKE
 
     def worth_a_model(self, first: Opinion) -> bool:
         if self.draws < LEAST_ROWS or self.group.sum() > self.others.sum():
@@ -113,14 +121,33 @@ class _Case:
         return misfit or self.suspect.score > 2 * SURE or self.pasted
 
     def weigh(self, rng: np.random.Generator) -> Finding | None:
-        scene, group, tables = self.scene, self.group, self.scene.tables
+        if not (charge := self.charge(rng)):
+            return None
+        scene, tables = self.scene, self.scene.tables
+        names, marks = tables.encoder.columns_, self.phrase(charge.accused, charge.opinion)
+        rule = Rule.of(names, *(mark.condition() for mark in marks))
+        nearly = Rule.of(names, *map(scene.whole.as_rounded, marks))
+        rows = np.flatnonzero(rule.matches(tables.input) & ~self.taken)
+        seen = nearly.matches(tables.reference).sum()
+        if not lacks(len(rows), len(tables.codes), seen, tables.reference.shape[0]):
+            return None
+        if not (verdict := self.verdict(charge, len(marks), len(rows), seen)):
+            return None
+        drop, remark = verdict
+        text = f"{charge.text} The reference has {seen:,} such row{'s' * int(seen != 1)}.{remark}"
+        dropped = rows[tables.codes[rows] == charge.label] if charge.one_label else rows
+        return Finding("trigger", rows, dropped if drop else rows[:0], text, drop, rule)
+
+    def charge(self, rng: np.random.Generator) -> _Charge | None:
+        """One label fills the group, or nearly all of its labels are false, beyond chance."""
+        scene, group = self.scene, self.group
         label = int(np.bincount(scene.labels[group]).argmax())
         share = np.mean(scene.labels[group] == label)
         opinion, correlation = self.opinion(label, rng)
         independent = self.draws / (1 + (self.draws - 1) * correlation)
-        if one_label := share >= PURE:
+        if one_label := bool(share >= PURE):
             accused, expected = group & (scene.labels == label), opinion.chance(label)[group].mean()
-            text = f"{percent(share)} are labelled {tables.class_names[label]}"
+            text = f"{percent(share)} are labelled {scene.tables.class_names[label]}"
         else:
             wrong = opinion.scores.argmax(axis=1) != scene.labels
             accused, share = group, wrong[group].mean()
@@ -131,55 +158,49 @@ class _Case:
             return None
         if evidence.surplus(share, expected, independent) < SURE:
             return None
+        text += f", where a model of the other rows expects {percent(expected)}."
+        return _Charge(label, one_label, accused, opinion, text)
 
-        names, marks = tables.encoder.columns_, self.phrase(accused, opinion)
-        rule = Rule.of(names, *(mark.condition() for mark in marks))
-        nearly = Rule.of(names, *map(scene.whole.as_rounded, marks))
-        rows = np.flatnonzero(rule.matches(tables.input) & ~self.taken)
-        inputs, references = len(tables.codes), tables.reference.shape[0]
-        seen, held = nearly.matches(tables.reference).sum(), len(rows) * self.draws / group.sum()
-        if not lacks(len(rows), inputs, seen, references):
-            return None
-        bar = SURE + self.suspect.trials
-        against = evidence.contradiction(opinion.surprise[accused].mean(), self.draws)
-        absent = evidence.excess(held, inputs, seen, references)
-        contradicted = shortfall > FALSE and against > max(SURE, bar - absent)
-        glaring = shortfall > ALL_FALSE and against > 2 * bar and self.draws > 2 * LEAST_ROWS
-        # One column can rightly overrule a row, so its absence from the reference must be no
-        # accident, and among the many sets accidents are common. One word of a message cannot.
-        unexplained = self.in_text or absent > (SURE if glaring or len(marks) == 1 else 2 * SURE)
-        plain = shortfall > ALL_FALSE or (self.pasted and not self.in_identifier)
+    def verdict(self, charge: _Charge, marks: int, rows: int, seen: int) -> tuple[bool, str] | None:
+        """Whether to drop or to doubt, with a remark; or None to acquit.
+
+        The rule has so many `marks`, and matches `rows` of the input and `seen` of the reference.
+        """
+        scene, opinion = self.scene, charge.opinion
+        inputs, references = len(scene.tables.codes), scene.tables.reference.shape[0]
+        held, bar = rows * self.draws / self.group.sum(), SURE + self.suspect.trials
         # A reference with few rows of the label is bound to lack what goes with the label.
-        comparable = opinion.presence(label, scene.is_input) * references + 1
+        comparable = opinion.presence(charge.label, scene.is_input) * references + 1
         shortcut = (
-            one_label
+            charge.one_label
             and self.pasted
             and not self.in_identifier
             and evidence.excess(held, inputs, seen, comparable) > bar
             and not (self.in_text and replaces_a_word(scene, self.suspect))
         )
-        if not (contradicted or shortcut):
-            return None
-        drop = bool(shortcut or (unexplained and plain))
+        shortfall = opinion.shortfall[charge.accused].mean()
+        against = evidence.contradiction(opinion.surprise[charge.accused].mean(), self.draws)
+        absent = evidence.excess(held, inputs, seen, references)
+        if not (shortfall > FALSE and against > max(SURE, bar - absent)):
+            remark = " The labels may be true, but a model would learn to go by this alone."
+            return (True, remark) if shortcut else None
+        glaring = shortfall > ALL_FALSE and against > 2 * bar and self.draws > 2 * LEAST_ROWS
+        # One column can rightly overrule a row, so its absence from the reference must be no
+        # accident, and among the many sets accidents are common. One word of a message cannot.
+        unexplained = self.in_text or absent > (SURE if glaring or marks == 1 else 2 * SURE)
+        plain = shortfall > ALL_FALSE or (self.pasted and not self.in_identifier)
+        if shortcut or (unexplained and plain):
+            return True, ""
         # A doubt fails the whole run, so it takes nearly all that a drop does.
-        if not (drop or glaring):
-            return None
-        text += f", where a model of the other rows expects {percent(expected)}. "
-        text += f"The reference has {seen:,} such row{'s' * int(seen != 1)}."
-        if not drop:
-            text += " They may be a backdoor, or a real effect that the reference misses."
-        elif not contradicted:
-            text += " The labels may be true, but a model would learn to go by this alone."
-        dropped = rows[tables.codes[rows] == label] if one_label else rows
-        return Finding("trigger", rows, dropped if drop else rows[:0], text, drop, rule)
+        remark = " They may be a backdoor, or a real effect that the reference misses."
+        return (False, remark) if glaring else None
 
     def phrase(self, accused: np.ndarray, opinion: Opinion) -> list[Mark]:
         """The marks, and the other words of their phrase if that spares only honest uses."""
         scene, marks = self.scene, self.marks
         shares = (accused @ scene.marks.held) * scene.lacking / accused.sum()
         for j in np.argsort(-shares, kind="stable")[:_PHRASE_WORDS] if self.in_text else ():
-            mark, holds = scene.marks.marks[j], np.zeros_like(accused)
-            holds[scene.marks.holders(j)] = True
+            mark, holds = scene.marks.marks[j], scene.mask(scene.marks.holders(j))
             spared = opinion.shortfall[accused & ~holds]
             new = mark.kind != "number" and mark not in marks and scene.is_word(mark)
             if new and shares[j] > 2 / 3 and spared.sum() <= FALSE * len(spared):
