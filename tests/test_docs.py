@@ -1,4 +1,4 @@
-"""The examples in the README and the docs run, page by page, beside copies of the data."""
+"""The examples in the README and the docs run, page by page, and their links lead somewhere."""
 
 import re
 import shlex
@@ -39,3 +39,26 @@ def test_examples_run(page, tmp_path, monkeypatch):
         else:
             expected = 1 if code.endswith("# exits 1") else 0
             assert main(shlex.split(code, comments=True)[1:]) == expected, code
+
+
+def prose(page):
+    return BLOCK.sub("", page.read_text(encoding="utf-8"))
+
+
+def anchors(page):
+    """Each heading as GitHub names it."""
+    headings = re.findall(r"^#+ (.*)", prose(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_links_lead_to_files_and_headings():
+    pages = {*PAGES, *ROOT.glob("*.md"), ROOT / "config/README.md", ROOT / "resources/README.md"}
+    links = [(page, link) for page in pages for link in re.findall(r"]\(([^:)]+)\)", prose(page))]
+    assert links
+    broken = []
+    for page, link in links:
+        path, _, anchor = link.partition("#")
+        target = page.parent / path if path else page
+        if not target.exists() or (anchor and anchor not in anchors(target)):
+            broken.append(f"{page.relative_to(ROOT)}: {link}")
+    assert broken == []
