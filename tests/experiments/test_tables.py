@@ -4,7 +4,8 @@ import pytest
 from scipy import stats
 
 from polysieve.experiments.tables import defence, peers
-from polysieve.experiments.tables.formats import as_html, as_latex, as_markdown, plain_page
+from polysieve.experiments.tables.formats import as_html, as_latex, as_markdown
+from polysieve.experiments.tables.pages import plain_page
 from polysieve.experiments.tables.runs import average
 from polysieve.experiments.tables.stated import papers_rows
 from polysieve.experiments.tables.status import REMOVALS, against_bound, with_bound

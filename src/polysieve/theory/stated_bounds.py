@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-_THIS_PAPER = "this paper"
+THIS_PAPER = "this paper"
 _GAUSSIAN, _CUBE, _BOTH = ("gaussian",), ("cube",), ("gaussian", "cube")
 
 _DESCRIPTIONS = {
@@ -31,7 +31,7 @@ class _Bound(NamedTuple):
     concept_class: str
     marginals: tuple[str, ...]
     run_time: str
-    source: str = _THIS_PAPER
+    source: str = THIS_PAPER
     kind: str = "upper"
     error: str | None = None
     description: str | None = None

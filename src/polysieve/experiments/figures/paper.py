@@ -1,4 +1,4 @@
-"""The figures of Tables 1 to 4 and of testable learning. Each shows the worst attack."""
+"""The figures of Tables 1 to 4. Each shows the worst attack."""
 
 import pandas as pd
 import seaborn as sns
@@ -7,25 +7,23 @@ from matplotlib.figure import Figure
 from polysieve.experiments.figures.style import (
     MARKS,
     finish,
-    mark_values,
     panels,
     problem_titles,
     worst_curves,
 )
 from polysieve.experiments.tables.paper import less_forced_error
-
-_METHODS = ["error_unfiltered", "error_norm_clip", "error"]
+from polysieve.experiments.tables.runs import ERRORS
 
 
 def overview(figure: Figure, table: pd.DataFrame) -> None:
     table = less_forced_error(table)
-    names = {name: MARKS[name]["label"] for name in _METHODS}
-    palette = {MARKS[name]["label"]: MARKS[name]["color"] for name in _METHODS}
+    names = {name: MARKS[name]["label"] for name in ERRORS}
+    palette = {MARKS[name]["label"]: MARKS[name]["color"] for name in ERRORS}
     for axes, rows in panels(
         figure, table, table["concept"] + ", " + table["marginal"], 4, (2.5, 2.6)
     ):
         worst = (
-            rows.groupby(rows["model"].str.replace(" ", "\n"), sort=False)[[*_METHODS, "bound"]]
+            rows.groupby(rows["model"].str.replace(" ", "\n"), sort=False)[[*ERRORS, "bound"]]
             .max()
             .reset_index()
         )
@@ -62,35 +60,8 @@ def label_noise(figure: Figure, table: pd.DataFrame) -> None:
     finish(figure, "Label noise: L1 regression under the worst noise, against opt + ε")
 
 
-def testable(figure: Figure, table: pd.DataFrame) -> None:
-    """Acceptance above, and below it the error beyond opt + ε, which soundness holds to τ."""
-    titles = table["marginal"] + ", τ = " + table["tau"].astype(str)
-    groups = table.groupby(titles, sort=False)
-    figure.set_size_inches(max(7, 1.9 * len(groups)), 4.8)
-    grid = figure.subplots(2, len(groups), squeeze=False, sharex="col", sharey="row")
-    names = ["excess_unfiltered", "excess_norm_clip", "excess_on_acceptance"]
-    for (above, below), (title, rows) in zip(grid.T, groups, strict=True):
-        tau, rates = rows["tau"].iloc[0], rows.groupby("distance")["acceptance_rate"]
-        above.fill_between(
-            rates.min().index, rates.min(), rates.max(), alpha=0.2, label="range over shifts"
-        )
-        above.plot(rates.mean(), **MARKS["error"])
-        above.axvline(tau, color="black", linestyle=":", label="τ")
-        above.set(title=title, ylim=(-0.05, 1.05))
-        excess = rows[["distance", *names]].set_axis(["distance", *_METHODS], axis=1)
-        worst_curves(below, excess, "distance", _METHODS)
-        below.axhline(tau, color="black", linestyle=":")
-        below.set(xlabel="distance")
-        mark_values(below, rows["distance"])
-    grid[0, 0].set(ylabel="share of inputs accepted")
-    grid[1, 0].set(ylabel="worst error − opt − ε")
-    finish(
-        figure, "The tester must accept up to distance τ, and err at most opt + ε + τ if it accepts"
-    )
-
-
 def _errors(figure: Figure, table: pd.DataFrame, titles: pd.Series, x: str, **labels: str) -> None:
-    columns = [name for name in (*_METHODS, "bound") if name in table]
+    columns = [name for name in (*ERRORS, "bound") if name in table]
     for axes, rows in panels(figure, table, titles):
         worst_curves(axes, rows, x, columns)
         low, high = axes.get_ylim()

@@ -12,8 +12,8 @@ from polysieve.experiments.figures.style import (
     problem_titles,
     worst_curves,
 )
-from polysieve.experiments.tables.runs import INTERVAL
-from polysieve.experiments.tables.sweeps import ERRORS, power_law, tight_and_worst
+from polysieve.experiments.tables.runs import ERRORS, INTERVAL
+from polysieve.experiments.tables.sweeps import power_law, tight_and_worst
 
 _DOTS = {"marker": "o", "markersize": 3}
 
@@ -34,9 +34,7 @@ def dimension(figure: Figure, table: pd.DataFrame) -> None:
             axes.plot(d, rows[name], "--", color=MARKS[name]["color"], linewidth=1, label=label)
         mark_values(axes, d)
         axes.set(xlabel="dimension d", ylabel="test error", ylim=(0, 0.55))
-    finish(
-        figure, "A tight cluster of ordinary length with false labels, as the dimension grows", 3
-    )
+    finish(figure, "A tight cluster of ordinary norm with false labels, as the dimension grows", 3)
 
 
 def heavy_sweep(figure: Figure, table: pd.DataFrame) -> None:

@@ -33,7 +33,7 @@ TABLES = {
     "heavy": TableKind(_HEAVY, "paper", "4.4", _FILTER, timed=True),
     "heavy_sweep": TableKind(_HEAVY, "sweeps", "4.4", (*_FILTER, "R"), ("none",)),
     "label_noise": TableKind("4. Label noise", "paper", "A.3", (), ("none",), timed=True),
-    "testable": TableKind("5. Testable learning", "paper", "4.8", (*_FILTER, "tau")),
+    "testable": TableKind("5. Testable learning", "testable", "4.8", (*_FILTER, "tau")),
     "filter_guarantee": TableKind("6. The filter", "sweeps", "3.2", (*_FILTER, "R"), ("none",)),
     "lower_bounds": TableKind("7. Lower bounds", "theory"),
     "degrees": TableKind(_COST, "theory"),

@@ -61,14 +61,13 @@ def compare(results: Path, tables: Iterable[str], tolerance: float) -> list[str]
     lines, failed = [], False
     for table in map(Path, tables):
         published = results / FOLDER / table.relative_to(results)
-        problem = _difference(table, published, tolerance)
-        agreement = (
-            "the same within tolerance"
-            if problem or table.read_bytes() != published.read_bytes()
-            else "identical"
-        )
-        lines.append(f"{table.stem}: {problem or agreement}")
-        failed |= bool(problem)
+        if problem := _difference(table, published, tolerance):
+            lines.append(f"{table.stem}: {problem}")
+            failed = True
+        elif table.read_bytes() == published.read_bytes():
+            lines.append(f"{table.stem}: identical")
+        else:
+            lines.append(f"{table.stem}: the same within tolerance")
     if failed:
         raise ValueError("\n".join(["This run differs from the published one.", *lines]))
     return lines

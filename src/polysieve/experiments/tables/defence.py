@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from polysieve.experiments.tables.formats import Sheet, percent_page
+from polysieve.experiments.tables.pages import Sheet, percent_page
 from polysieve.experiments.tables.peers import CLEAN, FLIPPED, HARMLESS, at_best, described
 from polysieve.experiments.tables.runs import average
 
@@ -83,11 +83,12 @@ def backdoors(frame: pd.DataFrame) -> Sheet:
     runs = runs.assign(loss=runs["error"] + runs["trigger_success"].fillna(0))
     runs = at_best(runs, ["data", "attack"], "loss")
     keys = ["data", "attack", "learner", "defence", "settings"]
-    table = average(runs, keys, ["trigger_success", "error", "poison_caught", "clean_lost"])
+    measures = ["trigger_success", "error", "poison_caught", "clean_lost"]
+    table = average(runs, keys, measures)
     whole = average(
         table.assign(group=np.where(table["attack"] == "none", UNPOISONED, ATTACKED)),
         ["group", "learner", "defence"],
-        ["trigger_success", "error", "poison_caught", "clean_lost"],
+        measures,
     )
     columns = {
         "Trigger's success": (ATTACKED, "trigger_success"),

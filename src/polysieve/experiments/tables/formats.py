@@ -8,13 +8,12 @@ from collections.abc import Callable, Mapping, Sequence
 from html import escape
 from pathlib import Path
 from string import Template
-from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from latex2mathml.converter import convert
 
-from polysieve.experiments.tables.runs import INTERVAL
+from polysieve.experiments.tables.pages import Sheet, spelled
 
 _MISSES = ("MISSED", "FAIL")
 _MATHEMATICS = re.compile(r"\$([^$]+)\$")
@@ -70,36 +69,9 @@ $table$notes</html>
 """)
 
 
-class Sheet(NamedTuple):
-    rows: pd.DataFrame
-    page: pd.DataFrame
-    notes: Sequence[str] = ()
-
-
-def plain_page(table: pd.DataFrame, columns: Sequence[str] | Mapping[str, str]) -> pd.DataFrame:
-    """These columns, under the given headings, with each interval beside its mean."""
-    if not isinstance(columns, Mapping):
-        columns = {name: name.replace("_", " ").capitalize() for name in columns}
-    return pd.DataFrame({heading: _column(table, name) for name, heading in columns.items()})
-
-
-def percent_page(
-    table: pd.DataFrame, keys: list[str], by: str, columns: Mapping[str, tuple[Any, str]]
-) -> pd.DataFrame:
-    """A row for each value of ``keys``. Each heading names a value of ``by``, and a measure."""
-    page = table[keys].drop_duplicates(ignore_index=True)
-    for heading, (value, measure) in columns.items():
-        if len(chosen := table.loc[table[by] == value, [*keys, measure]]):
-            shares = page[keys].merge(chosen, how="left")[measure]
-            page[heading] = [_spelled(100 * share, "{:z.1f}") for share in shares]
-    names = page[keys].replace("_", " ", regex=True)
-    page[keys] = names.mask((names == names.shift()).cummin(axis=1), "")
-    return page.rename(columns={key: key.capitalize() for key in keys})
-
-
 def write_sheet(sheet: Sheet, name: str, caption: str, paths: Mapping[str, str]) -> None:
     """``paths`` maps each format's suffix to its file."""
-    parts = sheet.page.map(_spelled), name, " ".join(caption.split()), sheet.notes
+    parts = sheet.page.map(spelled), name, " ".join(caption.split()), sheet.notes
     texts = {
         # Digits past these are rounding error, which differs between machines.
         "csv": sheet.rows.to_csv(index=False, float_format="%.10g", lineterminator="\n"),
@@ -180,20 +152,3 @@ def _widths(heading: str, cells: pd.Series) -> tuple[float, float]:
     word = 1.2 * max(len(word) for text in texts for word in [*text.split(), ""])
     longest = min(max(map(len, texts[1:]), default=0), _COLUMN_CHARACTERS)
     return 2 + word, 2 + max(word, longest)
-
-
-def _column(table: pd.DataFrame, name: str) -> list[str]:
-    if name + INTERVAL not in table:
-        return [_spelled(value, "{:.4g}") for value in table[name]]
-    return [
-        _spelled(mean) + (f" ± {_spelled(half_width)}" if half_width >= 0.0005 else "")
-        for mean, half_width in zip(table[name], table[name + INTERVAL], strict=True)
-    ]
-
-
-def _spelled(value: Any, number: str = "{:z.3f}") -> str:
-    if pd.isna(value):
-        return ""
-    if isinstance(value, float):
-        return (number if abs(value) < 1000 else "{:.4g}").format(value)
-    return str(value)

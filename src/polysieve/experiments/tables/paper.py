@@ -1,4 +1,4 @@
-"""Tables 1 to 4 of the paper and its testable learning, each row beside our measurement of it."""
+"""Tables 1 to 4 of the paper, each row beside our measurement of it."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,18 +6,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from polysieve.experiments.tables.formats import Sheet, plain_page
+from polysieve.experiments.tables.pages import Sheet, plain_page
 from polysieve.experiments.tables.runs import INTERVAL, SECONDS, average, side_by_side
-from polysieve.experiments.tables.stated import MARGINALS, OURS, STATED, papers_rows, with_stated
+from polysieve.experiments.tables.stated import MARGINALS, STATED, papers_rows, with_stated
 from polysieve.experiments.tables.status import (
     IDLE,
     REMOVALS,
     against_bound,
     counts,
     headline,
-    verdict,
     with_bound,
 )
+from polysieve.theory.stated_bounds import THIS_PAPER
 
 PROBLEM = ["concept_class", "marginal", "concept", *STATED, "dimension", "clean_rows"]
 LEARNER = ["degree", "features"]
@@ -35,11 +35,12 @@ _ATTACKED = [
 RATE, HEAVY_RATIO = 0.1, 2
 _MODELS = {"label noise": "label_noise", "bounded": "bounded", "heavy": "heavy"}
 _RIVALS = {"error_unfiltered": "No filter", "error_norm_clip": "Norm clip"}
+_ERRORS = ["error", *_RIVALS, "error_clean", "error_constant", "bound"]
 
 
 def overview(frame: pd.DataFrame) -> Sheet:
     keys = [*PROBLEM, *LEARNER, "model", "attack"]
-    runs = _overview_runs(frame).reindex(columns=[*keys, *_measures(), *REMOVALS])
+    runs = _overview_runs(frame).reindex(columns=[*keys, *_ERRORS, *REMOVALS])
     table = against_bound(runs, keys, REMOVALS).drop(columns="other_stated_bounds")
     # No filter runs under label noise, so there is none to call idle.
     unfiltered = table["model"] == "label noise"
@@ -65,7 +66,7 @@ def bounded(frame: pd.DataFrame) -> Sheet:
     page = _Page()
     for _, row in papers_rows("bounded").iterrows():
         cells = {"Run time": row["time"], "Error": f"${row['error']}$", "Source": row["cited"]}
-        page.add(row, cells, shown if row["source"] == OURS else shown[:0], "Theorem 4.2")
+        page.add(row, cells, shown if row["source"] == THIS_PAPER else shown[:0], "Theorem 4.2")
     return page.sheet(
         table, f"The page shows η = {rate:g}.", headline(table, "Theorem 4.2", runs["epsilon"])
     )
@@ -97,50 +98,6 @@ def label_noise(frame: pd.DataFrame) -> Sheet:
     return page.sheet(
         table, f"The page shows noise at rate {rate:g}.", headline(table, "L1 regression")
     )
-
-
-def testable(frame: pd.DataFrame) -> Sheet:
-    runs = side_by_side(frame)
-    bound = runs["opt"] + runs["tau"] + runs["error_clean"]
-    # A rejection returns no classifier, so it has no error.
-    runs = runs.assign(
-        acceptance_rate=runs["accepted"],
-        error_on_acceptance=runs["error"].where(runs["accepted"] == 1),
-        bound=bound,
-    )
-    judged = {
-        "soundness": "error_on_acceptance",
-        "soundness_unfiltered": "error_unfiltered",
-        "soundness_norm_clip": "error_norm_clip",
-    }
-    excess = {f"excess_{error[6:]}": runs[error] - bound + runs["tau"] for error in judged.values()}
-    runs = runs.assign(
-        **excess, **{status: runs[error] - bound for status, error in judged.items()}
-    )
-    keys = ["marginal", "concept", "dimension", "clean_rows", *LEARNER, "reference_rows", "rule"]
-    keys += ["noise", "noise_rate", "tau", "shift", "distance"]
-    measures = ["acceptance_rate", "removed", "certified", *judged.values(), "error_clean"]
-    table = average(runs, keys, [*measures, "error_constant", "opt", "bound", *excess, *judged])
-    for status in judged:
-        table[status] = verdict(table, status)
-    complete = np.where(table["acceptance_rate"] == 1, "holds", "MISSED")
-    table = table.assign(
-        soundness=table["soundness"].replace("", "rejected"),
-        completeness=np.where(table["distance"] <= table["tau"], complete, "beyond tau"),
-    ).drop(columns=[status + INTERVAL for status in judged])
-
-    broken = table[table["soundness_unfiltered"] == "MISSED"]
-    outcomes = ("holds", "rejected", "within noise", "MISSED")
-    notes = [
-        f"The page shows τ = {table['tau'].max():g}. All {len(table)} rows of the CSV, with ε as "
-        f"measured on clean data. Soundness: {counts(table['soundness'], outcomes)}. Completeness: "
-        f"{counts(table['completeness'], ('holds', 'beyond tau', 'MISSED'))}.",
-        f"The untested learner misses the bound in {len(broken)} rows, and with the norm clip in "
-        f"{(table['soundness_norm_clip'] == 'MISSED').sum()}. On those {len(broken)}, the tester: "
-        f"{counts(broken['soundness'], outcomes)}.",
-        f"Corollary 4.9 states the run time {papers_rows('testable')['time'].item()}.",
-    ]
-    return Sheet(table, _testable_page(table[table["tau"] == table["tau"].max()]), notes)
 
 
 def overview_timings(frame: pd.DataFrame) -> Sheet:
@@ -213,10 +170,6 @@ class _Page:
         return Sheet(table, page, [*notes, f"{measured} {interval}"])
 
 
-def _measures() -> list[str]:
-    return ["error", *_RIVALS, "error_clean", "error_constant", "bound"]
-
-
 def _runs(frame: pd.DataFrame, table: str) -> pd.DataFrame:
     return with_bound(with_stated(side_by_side(frame), table))
 
@@ -241,28 +194,6 @@ def _nearest(table: pd.DataFrame, column: str) -> tuple[pd.DataFrame, float]:
     """The rows whose rate is nearest to RATE, and that rate."""
     rate = min(table[column], key=lambda rate: abs(rate - RATE), default=RATE)
     return table[table[column] == rate], rate
-
-
-def _testable_page(table: pd.DataFrame) -> pd.DataFrame:
-    def gravest(statuses: pd.Series) -> str:
-        order = ("MISSED", "within noise", "holds", "rejected", "beyond tau")
-        return next(status for status in order if status in set(statuses))
-
-    def span(rates: pd.Series) -> str:
-        return " to ".join(dict.fromkeys(f"{rate:.0%}" for rate in (rates.min(), rates.max())))
-
-    columns = {
-        "Accepted": ("acceptance_rate", span),
-        "Untested": ("excess_unfiltered", "max"),
-        "Norm clip": ("excess_norm_clip", "max"),
-        "Theorem 4.8": ("excess_on_acceptance", "max"),
-        "Soundness": ("soundness", gravest),
-        "Completeness": ("completeness", gravest),
-    }
-    rows = table.groupby(["marginal", "distance"], sort=False).agg(**columns).reset_index()
-    names = rows["marginal"].mask(rows["marginal"].duplicated(), "")
-    start = {"Marginal": names, "Distance": rows["distance"].map("{:g}".format)}
-    return pd.DataFrame(start).join(rows[list(columns)])
 
 
 def _timings(runs: pd.DataFrame, keys: Sequence[str] = ()) -> Sheet:

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from polysieve.experiments.tables.formats import Sheet, percent_page, plain_page
+from polysieve.experiments.tables.pages import Sheet, percent_page, plain_page
 from polysieve.experiments.tables.runs import SECONDS, average
 from polysieve.simulation.adversaries import LABEL_ONLY
 

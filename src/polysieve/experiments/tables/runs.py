@@ -9,6 +9,7 @@ from polysieve.theory.intervals import mean_interval
 
 INTERVAL = "_ci"
 SECONDS = ["filter_seconds", "regress_seconds"]
+ERRORS = ["error_unfiltered", "error_norm_clip", "error"]
 # The column that each method's error takes, beside the theorem's own `error`.
 RIVALS = {
     "none": "error_unfiltered",

@@ -2,10 +2,9 @@
 
 import pandas as pd
 
-from polysieve.theory.stated_bounds import stated_bounds
+from polysieve.theory.stated_bounds import THIS_PAPER, stated_bounds
 
 STATED = ["stated_run_time", "other_stated_bounds"]
-OURS = "this paper"
 MARGINALS = {"gaussian": r"$\mathcal{N}_d$", "cube": r"$\mathrm{Unif}_d$"}
 # A concept that is not listed here is a class of its own.
 _CLASSES = {
@@ -45,7 +44,7 @@ def papers_rows(table: str) -> pd.DataFrame:
         time="$" + bounds["run_time"] + "$",
         cited=bounds["source"].str.removeprefix("prior work "),
     )
-    prior = cells["source"] != OURS
+    prior = cells["source"] != THIS_PAPER
     same = ["concept_class", "noise", "run_time"]
     cells.loc[prior, "law"] = cells[prior].groupby(same)["law"].transform(" or ".join)
     return cells[~(prior & cells.duplicated(same))]
@@ -53,7 +52,7 @@ def papers_rows(table: str) -> pd.DataFrame:
 
 def _brief(bound: pd.Series) -> str:
     kind = " (lower bound)" if bound["kind"] == "lower" else ""
-    source = "" if bound["source"] == OURS else f", {bound['source']}"
+    source = "" if bound["source"] == THIS_PAPER else f", {bound['source']}"
     return f"${bound['run_time']}${kind}{source}"
 
 

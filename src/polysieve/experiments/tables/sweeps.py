@@ -3,9 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from polysieve.experiments.tables.formats import Sheet, plain_page
-from polysieve.experiments.tables.runs import INTERVAL, SECONDS, average, side_by_side
+from polysieve.experiments.tables.pages import Sheet, plain_page
+from polysieve.experiments.tables.runs import ERRORS, INTERVAL, SECONDS, average, side_by_side
 from polysieve.experiments.tables.status import (
+    IDLE_BELOW,
     REMOVALS,
     against_bound,
     counts,
@@ -18,7 +19,6 @@ from polysieve.experiments.tables.status import (
 _PROBLEM = ["marginal", "concept", "dimension", "clean_rows", "noise", "noise_rate"]
 _METHOD = ["degree", "features", "filter_features", "reference_rows", "rule"]
 _CURVE = ["marginal", "concept", "clean_rows", "adversary", "eta", "degree"]
-ERRORS = ["error_unfiltered", "error_norm_clip", "error"]
 
 
 def dimension(frame: pd.DataFrame) -> Sheet:
@@ -55,7 +55,7 @@ def heavy_sweep(frame: pd.DataFrame) -> Sheet:
         runs, [*_PROBLEM, "adversary", "Q", "eta", *_METHOD, "epsilon", "R"], REMOVALS
     )
     sizes = ["concept", "marginal", "adversary", "Q", "clean_rows", "reference_rows"]
-    acts, emptied = table["bad_removed"] >= 0.01, table["status"] == "emptied"
+    acts, emptied = table["bad_removed"] >= IDLE_BELOW, table["status"] == "emptied"
     by_size = table.assign(acts=table["R"].where(acts), emptied=table["R"].where(emptied))
     by_size = by_size.groupby(sizes, sort=False)
     best = table.loc[by_size["error"].idxmin()].set_index(sizes)
@@ -95,7 +95,7 @@ def error_against_degree(frame: pd.DataFrame) -> Sheet:
         "error_clean": "Clean data",
         "error_unfiltered": "No filter",
         "error": "Theorem 4.2",
-        "best": "Best $\\tau$ and reference",
+        "best": "Best threshold and reference",
         "error_oracle": "Perfect filter",
         "status": "Status",
     }

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from polysieve.experiments.tables.formats import Sheet, plain_page
+from polysieve.experiments.tables.pages import Sheet, plain_page
 from polysieve.experiments.tables.status import counts
 
 QUANTITIES = {
