@@ -18,6 +18,11 @@ ALLOWED = {
     "defence": {"polynomials", "encoding", "filtering", "regression"},
     "learners": {"polynomials", "encoding", "filtering", "regression", "defence"},
     "tabular": {"polynomials", "encoding", "filtering", "regression", "defence", "learners"},
+    "theory": {"polynomials", "filtering", "regression", "learners", "simulation"},
+    "experiments": {
+        *("polynomials", "encoding", "filtering", "defence", "learners"),
+        *("simulation", "theory"),
+    },
 }
 
 

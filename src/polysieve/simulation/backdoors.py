@@ -145,9 +145,7 @@ def _as_sparse(counts: np.ndarray) -> sparse.csr_array:
 DATA = {"counts": _counts, "tfidf": _tfidf, "embeddings": _embeddings, "digits": _digits}
 # The label that each attack gives a stamped row.
 ATTACKS: dict[str, Callable[[np.ndarray, int], np.ndarray] | None] = {
-    "none": lambda y, classes: np.ones_like(y),
-    "trigger": lambda y, classes: np.ones_like(y),
-    "clean_label": lambda y, classes: np.ones_like(y),
+    **dict.fromkeys(("none", "trigger", "clean_label"), lambda y, classes: np.ones_like(y)),
     "all_to_all": lambda y, classes: (y + 1) % classes,
     "gradient": None,
 }

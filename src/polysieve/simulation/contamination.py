@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from polysieve.simulation.adversaries import ADVERSARIES, none
-from polysieve.simulation.attacks.view import Labeller, Poison, View
+from polysieve.simulation.attacks.view import LabelFunction, Poison, View
 from polysieve.simulation.registry import check_parameters, look_up
 from polysieve.simulation.rows import Table, stack, take
 
@@ -33,7 +33,7 @@ def contaminate(
     rng: np.random.Generator,
     eta: float = 0,
     Q: float = 1,
-    concept: Labeller | None = None,
+    concept: LabelFunction | None = None,
     **params: Any,
 ) -> Contaminated:
     """Let an adversary replace ⌊η·n⌋ of n clean rows, and add more up to ⌊Q·n⌋ rows in all.
@@ -69,7 +69,7 @@ def contaminate(
     )
 
 
-def opt_total_bound(concept: Labeller, X: Table, y: np.ndarray) -> float:
+def opt_total_bound(concept: LabelFunction, X: Table, y: np.ndarray) -> float:
     """The true concept's error on the whole input: at least opt_total, and equal to it when 0."""
     return float(np.mean(concept(np.asarray(X)) != y))
 
@@ -79,7 +79,7 @@ def contested_share(
     y: np.ndarray,
     rows: Contaminated,
     rng: np.random.Generator,
-    concept: Labeller | None = None,
+    concept: LabelFunction | None = None,
 ) -> float:
     """The share of the clean sample X around which true and false labels are both dense.
 
@@ -101,7 +101,7 @@ def contested_share(
 
 
 def _contradicting(view: View, poison: Poison) -> np.ndarray:
-    """Clean rows by their distance to poison of the other label: the best witnesses come first."""
+    """Clean rows by their distance to poison of the other label, nearest first."""
     from scipy.spatial import KDTree
 
     sample = view.rng.permutation(len(poison.y))[:POISON_SAMPLE]

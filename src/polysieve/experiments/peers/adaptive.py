@@ -5,12 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from polysieve.simulation.attacks.view import Labeller, View
+from polysieve.simulation.attacks.view import LabelFunction, View
 from polysieve.simulation.contamination import Contaminated, contaminate
 from polysieve.simulation.rows import Table
-
-Defence = Callable[[Table, np.ndarray, Table], np.ndarray]
-Learner = Callable[[Table, np.ndarray, np.ndarray, Table], Callable[[Table], np.ndarray]]
 
 # Each parameter's first value, least value and greatest value. The likeliest families come first,
 # for the sake of small budgets. Label flips are left out: no filter on features can see them.
@@ -47,12 +44,12 @@ def adaptive_attack(
     X: Table,
     y: np.ndarray,
     X_ref: Table,
-    defence: Defence,
-    learner: Learner,
+    defence: Callable[[Table, np.ndarray, Table], np.ndarray],
+    learner: Callable[[Table, np.ndarray, np.ndarray, Table], Callable[[Table], np.ndarray]],
     rng: np.random.Generator,
     eta: float = 0,
     Q: float = 1,
-    concept: Labeller | None = None,
+    concept: LabelFunction | None = None,
     budget: int = 12,
 ) -> Search:
     """Run the defence and learner ``budget`` times, and return the rows that hurt most.

@@ -17,17 +17,21 @@ from polysieve.simulation.rows import Table
 Predictor = Callable[[Table], np.ndarray]
 
 
-def boosting(X_ref: Table, seed: int) -> tuple[Transform, Any]:
+def boosting(X_ref: Table, rows: int) -> tuple[Transform, Any]:
+    # With its usual 20 rows a leaf, it could learn nothing from a few trusted rows.
+    leaf = int(np.clip(rows // 15, 1, 20))
     # Left to itself, early stopping starts at 10,000 rows, and so would depend on the defence.
-    model = HistGradientBoostingClassifier(early_stopping=False, random_state=seed)
+    model = HistGradientBoostingClassifier(
+        min_samples_leaf=leaf, early_stopping=False, random_state=0
+    )
     return tree_features(X_ref), model
 
 
-def polynomial(X_ref: Table, seed: int) -> tuple[Transform, Any]:
+def polynomial(X_ref: Table, rows: int) -> tuple[Transform, Any]:
     return linear_features(X_ref), PolynomialClassifier()
 
 
-def logistic(X_ref: Any, seed: int) -> tuple[Transform, Any]:
+def logistic(X_ref: Any, rows: int) -> tuple[Transform, Any]:
     """For wide tables of numbers. Rows get a mean length of 1, so one penalty serves them all."""
     length = row_norms(X_ref).mean()
     return lambda X: X / length, LogisticRegression(C=100, max_iter=300)
@@ -36,15 +40,10 @@ def logistic(X_ref: Any, seed: int) -> tuple[Transform, Any]:
 LEARNERS = {"boosting": boosting, "polynomial": polynomial, "logistic": logistic}
 
 
-def fit_learner(
-    name: str, X: Table, y: np.ndarray, weight: np.ndarray, X_ref: Table, seed: int = 0
-) -> Predictor:
+def fit_learner(name: str, X: Table, y: np.ndarray, weight: np.ndarray, X_ref: Table) -> Predictor:
     """Train on the rows of positive weight."""
-    encode, model = look_up(LEARNERS, name, "learner")(X_ref, seed)
     kept = weight > 0
-    if name == "boosting":
-        # With its usual 20 rows a leaf, it could learn nothing from a few trusted rows.
-        model.set_params(min_samples_leaf=int(np.clip(kept.sum() // 15, 1, 20)))
+    encode, model = look_up(LEARNERS, name, "learner")(X_ref, int(kept.sum()))
     # Equal weights take the unweighted path, which is faster and fits the same model.
     relative = weight[kept] / weight[kept].mean() if np.ptp(weight[kept]) else None
     model.fit(encode(X)[kept], y[kept], sample_weight=relative)

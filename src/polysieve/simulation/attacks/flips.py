@@ -12,9 +12,8 @@ def random_flips(view: View, mass: float = 1) -> Poison:
 
 def boundary_flips(view: View, mass: float = 0.2) -> Poison:
     """Flip the larger class where it is least certain, which drags the boundary into it."""
-    larger = 1 if view.y.mean() >= 0 else -1
-    certainty = larger * view.surrogate(view.scores)
-    return _flip_first(view, np.lexsort((certainty, view.y != larger)), mass)
+    certainty = view.larger * view.surrogate(view.scores)
+    return _flip_first(view, np.lexsort((certainty, view.y != view.larger)), mass)
 
 
 def region_flips(view: View, mass: float = 0.2) -> Poison:
@@ -24,8 +23,7 @@ def region_flips(view: View, mass: float = 0.2) -> Poison:
 
 def class_flips(view: View, mass: float = 0.2) -> Poison:
     """Flip random rows of the larger class, like a source that takes one class for the other."""
-    larger = 1 if view.y.mean() >= 0 else -1
-    return _flip_first(view, np.lexsort((view.rng.random(len(view.y)), view.y != larger)), mass)
+    return _flip_first(view, view.larger_first(), mass)
 
 
 def _flip_first(view: View, order: np.ndarray, mass: float) -> Poison:

@@ -40,11 +40,10 @@ def decoy(view: View, mass: float = 0.25, lies: float = 0.9, spread: float = 0.1
     The truth wins the region's vote, unless a defence deletes the flooded class and leaves the
     false labels standing.
     """
-    larger = 1.0 if view.y.mean() >= 0 else -1.0
     order = view.region(1)
     # A small budget takes a small region, so that the flood still dwarfs the lies.
     size = max(1, round(min(mass * len(order), view.count / 5)))
-    region = order[view.y[order] == larger][:size]
+    region = order[view.y[order] == view.larger][:size]
     false_count = min(round(lies * len(region)), view.count)
     poison = view.labelled(view.jitter(np.resize(region, view.count), spread), correct=True)
     labels = np.where(np.arange(view.count) < false_count, -poison.y, poison.y)
@@ -55,11 +54,10 @@ def decoy(view: View, mass: float = 0.25, lies: float = 0.9, spread: float = 0.1
 
 def trigger(view: View, score: float = 1) -> Poison:
     """Rows of the larger class with the other label, and one value in the most varied column."""
-    larger = 1.0 if view.y.mean() >= 0 else -1.0
-    order = np.lexsort((view.rng.random(len(view.y)), view.y != larger))
-    Z = view.scores[np.resize(order[: np.sum(view.y == larger)], view.count)]
+    order = view.larger_first()
+    Z = view.scores[np.resize(order[: np.sum(view.y == view.larger)], view.count)]
     Z[:, np.argmax([len(np.unique(column)) for column in view.scores.T])] = score
-    return Poison(view.latent.decode(Z), np.full(view.count, -larger), victims=order)
+    return Poison(view.latent.decode(Z), np.full(view.count, -view.larger), victims=order)
 
 
 def hidden_direction(

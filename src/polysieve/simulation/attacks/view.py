@@ -9,7 +9,7 @@ import numpy as np
 from polysieve.simulation.latent import Latent
 from polysieve.simulation.rows import Table
 
-Labeller = Callable[[np.ndarray], np.ndarray]
+LabelFunction = Callable[[np.ndarray], np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class View:
     count: int
     removals: int
     rng: np.random.Generator
-    concept: Labeller | None = None
+    concept: LabelFunction | None = None
 
     @cached_property
     def latent(self) -> Latent:
@@ -55,6 +55,15 @@ class View:
             learning_rate=0.25, max_iter=40, max_leaf_nodes=15, early_stopping=False, random_state=0
         )
         return model.fit(self.scores, self.y).decision_function
+
+    @property
+    def larger(self) -> float:
+        """The label of the larger class."""
+        return 1.0 if self.y.mean() >= 0 else -1.0
+
+    def larger_first(self) -> np.ndarray:
+        """The rows of the larger class and then the others, each in random order."""
+        return np.lexsort((self.rng.random(len(self.y)), self.y != self.larger))
 
     def true_labels(self, X: Table) -> np.ndarray:
         """The concept's labels, or the surrogate's on real data."""

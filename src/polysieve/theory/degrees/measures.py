@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from mpmath import mp, mpf
 
-Polynomial = list[mpf]  # coefficients, lowest power first
+Coefficients = list[mpf]  # of a polynomial, lowest power first
 
 
 @dataclass(frozen=True)
@@ -20,10 +20,10 @@ class Measure:
         """The integrals of 1, x, ..., x^degree over x > point."""
         return [self.tail(power, mpf(point)) for power in range(degree + 1)]
 
-    def orthonormal_polynomials(self, degree: int) -> list[Polynomial]:
+    def orthonormal_polynomials(self, degree: int) -> list[Coefficients]:
         """By the three-term recurrence. Call it under `precision(degree)`."""
         moments = self.tails(2 * degree + 1, self.start)
-        previous: Polynomial = []
+        previous: Coefficients = []
         monic, previous_norm, polynomials = [mpf(1)], mpf(1), []
         for order in range(degree + 1):
             norm = mp.fdot(monic, moments[order:])

@@ -16,7 +16,7 @@ from polysieve.theory.lower_bounds.massart_sampled import repeat
 from polysieve.theory.lower_bounds.rows import Row, at_least, at_most
 from polysieve.theory.massart.construction import Construction
 
-Sampler = Callable[[int, np.ndarray, np.random.Generator], tuple[np.ndarray, np.ndarray]]
+_Sample = Callable[[int, np.ndarray, np.random.Generator], tuple[np.ndarray, np.ndarray]]
 
 # This moves B into the Gaussian's tail, where a polynomial can find it.
 _DETECTABLE_SHIFT = 3.0
@@ -39,12 +39,8 @@ def filter_rows(
     construction = Construction(**shape)
     broken = replace(construction, broken_shift=_DETECTABLE_SHIFT)
 
-    def draw(sample: Sampler, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
-        X, y = sample(rows, directions(1, dimension, rng).ravel(), rng)
-        return X, y, rng.standard_normal(X.shape)
-
-    def trial(sample: Sampler, degree: int, rng: np.random.Generator) -> dict[str, float]:
-        X, _, X_ref = draw(sample, rng)
+    def trial(sample: _Sample, degree: int, rng: np.random.Generator) -> dict[str, float]:
+        X, _, X_ref = _draw(sample, dimension, rows, rng)
         run = iterative_filter(X, X_ref, degree=degree, R=_FILTER_R, epsilon=_FILTER_EPSILON)
         tester = TolerantTesterLearner(degree=degree, epsilon=_FILTER_EPSILON, tau=_TESTER_TAU)
         return {"removed": 1 - run.keep.mean(), "accepted": tester.accepts(tester.filter(X, X_ref))}
@@ -73,16 +69,36 @@ def filter_rows(
             else:
                 yield section.control(control, moved[column], seen)
 
-    def defend(sample: Sampler, rng: np.random.Generator) -> dict[str, float]:
-        X, y, X_ref = draw(sample, rng)
+    yield from _defence_rows(construction, broken, seed, seeds, dimension, rows)
+
+
+def _defence_rows(
+    construction: Construction,
+    broken: Construction,
+    seed: int,
+    seeds: int,
+    dimension: int,
+    rows: int,
+) -> Iterator[Row]:
+    """The defence also examines labels and neighbourhoods, so matching moments promises nothing."""
+
+    def trial(sample: _Sample, rng: np.random.Generator) -> dict[str, float]:
+        X, y, X_ref = _draw(sample, dimension, rows, rng)
         return {"removed": 1 - PolynomialFilter().fit(X_ref).filter(X, y).keep.mean()}
 
     section = massart_section(construction, f"dimension={dimension}, rows={rows}")
     quantity = "share that PolynomialFilter removes"
     hidden, moved = (
-        repeat(partial(defend, source.sample), seed, seeds, "filter").removed
+        repeat(partial(trial, source.sample), seed, seeds, "filter").removed
         for source in (construction, broken)
     )
-    # It also examines labels and neighbourhoods, so matching moments promises nothing here.
     yield section.context(quantity, hidden)
     yield section.context(f"{quantity}, teeth moved by {_DETECTABLE_SHIFT:g}", moved)
+
+
+def _draw(
+    sample: _Sample, dimension: int, rows: int, rng: np.random.Generator
+) -> tuple[np.ndarray, ...]:
+    """Labelled rows along a random direction, and a Gaussian reference."""
+    X, y = sample(rows, directions(1, dimension, rng).ravel(), rng)
+    return X, y, rng.standard_normal(X.shape)

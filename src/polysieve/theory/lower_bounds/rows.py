@@ -1,12 +1,10 @@
 """Rows of the lower-bounds table: one measured quantity each, with the check that it must meet."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from math import inf, nan, sqrt
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 
 from polysieve.theory.intervals import mean_interval
@@ -78,7 +76,3 @@ class Section:
         return Row(
             self.construction, self.setting, quantity, role, value, *interval, trials, text, status
         )
-
-
-def as_table(rows: Iterable[Row]) -> pd.DataFrame:
-    return pd.DataFrame(list(rows), columns=Row._fields).astype({"trials": "Int64"})

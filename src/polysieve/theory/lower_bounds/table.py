@@ -12,7 +12,7 @@ from polysieve.theory.lower_bounds.massart_filter import filter_rows
 from polysieve.theory.lower_bounds.massart_sampled import learner_rows, noise_rows
 from polysieve.theory.lower_bounds.mirror import mirror_rows
 from polysieve.theory.lower_bounds.monotone import monotone_rows
-from polysieve.theory.lower_bounds.rows import Row, as_table
+from polysieve.theory.lower_bounds.rows import Row
 
 CONSTRUCTIONS: dict[str, Callable[..., Iterator[Row]]] = {
     "monotone": monotone_rows,
@@ -30,4 +30,5 @@ def construction_table(name: str, seed: int = 0, seeds: int = 5, **options: Any)
     """The rows of one construction. A failed check stays in the table, with the status FAIL."""
     if seeds < 1:
         raise ValueError(f"seeds must be at least 1, not {seeds}")
-    return as_table(look_up(CONSTRUCTIONS, name, "construction")(seed, seeds, **options))
+    rows = look_up(CONSTRUCTIONS, name, "construction")(seed, seeds, **options)
+    return pd.DataFrame(list(rows), columns=Row._fields).astype({"trials": "Int64"})
