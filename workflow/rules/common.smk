@@ -9,6 +9,10 @@ if SOURCE.is_dir():
     search_path = filter(None, [str(SOURCE), os.getenv("PYTHONPATH")])
     os.environ.update(PYTHONPATH=os.pathsep.join(search_path))
 
+# glibc otherwise returns each large array to the system at once, which costs a job up to a tenth.
+os.environ.setdefault("MALLOC_MMAP_THRESHOLD_", str(2**25))
+os.environ.setdefault("MALLOC_TRIM_THRESHOLD_", str(2**27))
+
 from polysieve.experiments.peers.defences import DEFENCES
 from polysieve.experiments.pipeline.catalogue import COMPUTED, ONLY_TIMED, TABLES
 from polysieve.experiments.pipeline.checks import check_degrees, checked_scenarios
