@@ -49,3 +49,11 @@ def test_the_public_names_load_no_workflow_library():
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
     assert "polysieve.learners.classifier" in loaded
     assert not {"cleanlab", "cvxpy", "mpmath", "seaborn", "snakemake"} & set(loaded)
+
+
+@pytest.mark.parametrize("module", ["cleaning", "modelling", "verification"])
+def test_a_command_can_read_its_files_before_scikit_learn_is_loaded(module):
+    program = f"import sys, polysieve.tabular.{module}; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    assert "pyarrow.csv" in loaded
+    assert "sklearn" not in loaded

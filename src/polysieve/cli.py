@@ -6,6 +6,7 @@ import traceback
 from collections.abc import Sequence
 
 from polysieve.commands import actions
+from polysieve.commands.interpreter import tuned_interpreter
 from polysieve.commands.parser import build_parser
 from polysieve.commands.terminal import printable, show, tidy_on_termination
 
@@ -45,7 +46,7 @@ def _run(arguments: list[str]) -> int:
     except SystemExit as stop:  # argparse has printed help or a usage error
         show()
         return int(stop.code or 0)
-    with tidy_on_termination():
+    with tidy_on_termination(), tuned_interpreter():
         return getattr(actions, parsed.command)(parsed)
 
 

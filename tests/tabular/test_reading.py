@@ -9,14 +9,15 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet
 import pytest
+from threadpoolctl import threadpool_limits
 
 from polysieve.encoding.categories import read_categories
 from polysieve.encoding.kinds import inspect_column
 from polysieve.encoding.numerals import read_numbers
-from polysieve.tabular import options, shelf
+from polysieve.tabular import batches, csv_blocks, options, shelf
 from polysieve.tabular.csv_writer import text_column, write_csv
 from polysieve.tabular.inputs import read_inputs
-from polysieve.tabular.labels import read_labels
+from polysieve.tabular.label_column import read_labels
 from polysieve.tabular.options import ReadOptions
 from polysieve.tabular.reading import find_columns, read_table
 
@@ -161,7 +162,7 @@ def test_categories_take_the_references_spelling():
 )
 def test_labels(read, written, labels):
     table = read("y,k\n" + "".join(f"{cell},k\n" for cell in written))
-    assert read_labels(table, 0, ())[0].tolist() == labels
+    assert read_labels(table, 0, ()).tolist() == labels
 
 
 def test_names_that_differ_in_case_alone_stay_apart(read):
@@ -297,3 +298,42 @@ def test_a_large_file_is_read_again_unless_it_has_changed(read, tmp_path, monkey
     path.write_text("a,b\n1,2\n")
     with pytest.raises(ValueError, match="changed while"):
         cells(inputs.reference)
+
+
+@pytest.mark.parametrize("size", [1, 9, 40])
+def test_the_blocks_of_a_file_may_end_anywhere(read, monkeypatch, size):
+    monkeypatch.setattr(csv_blocks, "_LEAST_BLOCK", size)
+    monkeypatch.setattr(csv_blocks, "_LARGEST_BLOCK", size)
+    notes = ["plain", "two\r\n\nlines", 'a "quote"', "\ufeffmarked", "a, b", ""] * 3
+    text = pd.DataFrame({"note": notes, "": "", "n": range(18)}).to_csv(index=False)
+    table = read(text.replace("plain", ",,\n\nplain"))
+    assert cells(table) == {"note": notes, "n": [*map(str, range(18))]}
+    rows = np.array([17, 3, 3, 0, 7])
+    assert [column.to_pylist() for column in table.read_rows(rows)] == [
+        [notes[row] for row in rows],
+        [str(row) for row in rows],
+    ]
+
+
+@pytest.mark.parametrize("save", [pd.DataFrame.to_csv, pd.DataFrame.to_parquet])
+def test_long_files_give_the_same_results_on_any_threads(
+    bench, train, reference, monkeypatch, save
+):
+    suffix = save.__name__.removeprefix("to_")
+    paths = [bench.fresh(f"{name}.{suffix}") for name in ("train", "ref")]
+    # Many wrong labels, so that review.csv asks for rows of the reference.
+    noisy = train.assign(label=np.where((train.label == "yes") ^ (train.index % 5 == 0), "a", "b"))
+    for frame, path in zip((noisy, reference), paths, strict=True):
+        save(frame, path, index=False)
+    with threadpool_limits(1):
+        short = bench.clean(*paths)
+    monkeypatch.setattr(shelf, "LEAST_CELLS", 1)
+    monkeypatch.setattr(csv_blocks, "_LARGEST_BLOCK", 1000)
+    monkeypatch.setattr(batches, "_BATCH_CELLS", 1)
+    monkeypatch.setattr(batches, "_LEAST_BATCH_ROWS", 37)
+    with threadpool_limits(2):
+        long = bench.clean(*paths)
+    assert (short.target / "review.csv").read_text().count("\n") > 1
+    for name in (f"clean.{suffix}", "rows.csv", "review.csv", "certificate.npz"):
+        assert (long.target / name).read_bytes() == (short.target / name).read_bytes(), name
+    assert bench.verify(long).code == 0

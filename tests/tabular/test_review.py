@@ -240,4 +240,4 @@ def test_labels_need_a_label_column_and_real_rows(bench, baseline):
     bench.run("clean", *files, "--ignore", "label", "--reference-labels").assert_error("--label")
     bench.clean(baseline.train, baseline.reference, "--reference-labels").assert_error("name it")
     points = pd.DataFrame({"a": np.linspace(-1, 1, 100), "label": ["x", "y"] * 50})
-    bench.clean(points, "uniform", "--reference-labels").assert_error("marginal")
+    bench.clean(points, "uniform", "--reference-labels").assert_error("named distribution")

@@ -1,8 +1,12 @@
-"""One function per command: call the library, print a summary, return the exit code."""
+"""One function per command: call the library, print a summary, return the exit code.
+
+Each imports the library late, so that help is instant and reading can overlap with importing.
+"""
 
 from argparse import Namespace
 from collections.abc import Iterable
 from dataclasses import fields
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,12 +21,12 @@ REJECTED = 1
 
 def clean(given: Namespace) -> int:
     from polysieve.tabular.cleaning import clean_files
-    from polysieve.tabular.summary import counted, summary_lines
 
     with progress(given.quiet):
         cleaning = clean_files(**_job(given))
-        lines = summary_lines(cleaning)
-    _show(lines, cleaning.inputs.notes)
+    from polysieve.tabular.summary import counted, summary_lines
+
+    _show(summary_lines(cleaning), cleaning.inputs.notes)
     beside = ", ".join([clean_name(given.train), ROWS, cleaning.review.name, CERTIFICATE])
     show(f"Open {Path(given.out) / REPORT}. Beside it: {beside}.")
     if cleaning.next_round:
@@ -36,12 +40,13 @@ def clean(given: Namespace) -> int:
 
 def fit(given: Namespace) -> int:
     from polysieve.tabular.modelling import fit_files
-    from polysieve.tabular.sifting import Findings
-    from polysieve.tabular.summary import summary_lines
 
     with progress(given.quiet):
         inputs, model = fit_files(**_job(given))
-        lines = summary_lines(Findings(inputs, model.encoder_, model.filter_result_))
+    from polysieve.tabular.sifting import Findings
+    from polysieve.tabular.summary import summary_lines
+
+    lines = summary_lines(Findings(inputs, model.encoder_, model.filter_result_))
     if bound := getattr(model, "error_bound_details_", None):  # a regressor has none
         lines += filter(None, [bound.sentence(), bound.ratio_sentence()])
     _show(lines, inputs.notes)
@@ -68,10 +73,13 @@ def predict(given: Namespace) -> int:
 
 def test(given: Namespace) -> int:
     from polysieve.tabular.inputs import read_inputs
-    from polysieve.tabular.matching import contrast_test, paper_test
+    from polysieve.tabular.preloading import while_importing
 
+    read = partial(read_inputs, given.train, given.reference, given.label, _options(given), False)
     with progress(given.quiet):
-        inputs = read_inputs(given.train, given.reference, given.label, _options(given), False)
+        inputs = while_importing("polysieve.tabular.matching", read)
+        from polysieve.tabular.matching import contrast_test, paper_test
+
         with inputs.in_users_terms():
             if given.method == "paper":
                 match = paper_test(inputs.X, inputs.X_ref, given.tau, given.degree, given.epsilon)

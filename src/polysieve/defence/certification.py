@@ -8,7 +8,7 @@ import numpy as np
 
 from polysieve.encoding.encoder import TableEncoder
 from polysieve.encoding.table import Table, sample_rows
-from polysieve.filtering.certificate import DEPENDENT, Certificate
+from polysieve.filtering.certificate import DEPENDENT, Certificate, columns_of
 from polysieve.filtering.reference import Reference
 from polysieve.filtering.witness import tighten
 from polysieve.polynomials.basis import Basis, feature_count, fit_basis
@@ -92,7 +92,7 @@ class _Claim(NamedTuple):
         covering, used = _covered(basis)
 
         def total(start: int) -> np.ndarray:
-            block = Z[start : start + _BLOCK_ROWS, used]
+            block = columns_of(Z[start : start + _BLOCK_ROWS], used)
             return Design(covering, block).moments(np.ones(len(block)))
 
         return cls(basis, sum(map_blocks(total, range(0, len(Z), _BLOCK_ROWS))) / len(Z), len(Z))
@@ -104,7 +104,7 @@ class _Claim(NamedTuple):
         basis, used = _covered(self.basis)
         # Features are in order of degree, so a lower degree's moments come first.
         moments = self.moments[: basis.size]
-        return tighten(Reference(basis, Z_ref[:, used]), moments, _PRECISION).weights
+        return tighten(Reference(basis, columns_of(Z_ref, used)), moments, _PRECISION).weights
 
     def proved(self, Z_ref: np.ndarray, m: float) -> Certificate:
         if (weights := self.weights(Z_ref)) is None:
@@ -113,11 +113,9 @@ class _Claim(NamedTuple):
         return Certificate(self.basis, m, weights * (self.rows / m))
 
 
-def _covered(basis: Basis) -> tuple[Basis, np.ndarray | slice]:
+def _covered(basis: Basis) -> tuple[Basis, np.ndarray]:
     """The basis without the columns that it leaves out, and the positions of the others."""
-    covered = np.flatnonzero(np.isfinite(basis.scale))
-    # Usually only the last column is left out, and a slice spares a copy of the reference.
-    used = slice(len(covered)) if covered[-1] < len(covered) else covered
+    used = np.flatnonzero(np.isfinite(basis.scale))
     return Basis(basis.degree, basis.center[used], basis.scale[used], basis.binary[used]), used
 
 

@@ -45,7 +45,12 @@ class Cells:
 
 
 def as_text(cells: pa.ChunkedArray) -> pa.ChunkedArray:
-    return pc.fill_null(cells.cast(pa.string()), "")
+    text = cells.cast(pa.string())
+    return pc.fill_null(text, "") if text.null_count else text
+
+
+def holds_text(cells: pa.ChunkedArray) -> bool:
+    return bool(pc.any(pc.not_equal(as_text(cells), "")).as_py())
 
 
 def distinct_text(cells: pa.ChunkedArray) -> tuple[np.ndarray, pa.Array]:

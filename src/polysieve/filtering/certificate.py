@@ -93,13 +93,18 @@ def verify_certificate(
     # Per unit of kept weight, no choice of m can shrink a gap.
     share, mass = weight[weight > 0] / weight.sum(), weight.sum() / certificate.m
     shown = columns if len(columns) else np.zeros(1, dtype=int)
-    kept, X_ref = X[np.ix_(weight > 0, shown)], X_ref[:, shown]
+    kept, X_ref = columns_of(X if weight.all() else X[weight > 0], shown), columns_of(X_ref, shown)
     basis = _fresh_basis(kept, X_ref, certificate.basis.degree if len(columns) else 0)
     with block_threads(), np.errstate(all="ignore"):
         exact, residual = _mend(Design(basis, kept), share, Design(basis, X_ref), given / mass)
         bound = max(float(np.abs(exact).max() * mass), certificate.bound)
     valid = residual <= _MENDED_GAP and 0 < bound <= certificate.bound * (1 + _MENDED_BOUND)
     return Verification(bool(valid), bound, residual, tuple(columns.tolist()))
+
+
+def columns_of(X: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """Sorted `columns` of X. Usually only the last is left out, and a slice spares a copy."""
+    return X[:, : len(columns)] if columns[-1] < len(columns) else X[:, columns]
 
 
 def _columns_to_check(X_ref: np.ndarray, left_out: np.ndarray) -> np.ndarray:

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from sklearn.utils.validation import column_or_1d
 
 from polysieve.encoding.cells import Cells
 from polysieve.encoding.numerals import not_a_number, read_numbers
@@ -35,14 +34,13 @@ def read_target(y: Any, rows: int, task: str = "auto") -> Target:
     declared = isinstance(getattr(y, "dtype", None), pd.CategoricalDtype)
     labels = _column(y, rows)
     _refuse_missing(pd.isna(labels))
-    cells = _cells(labels, "target")
-    numbers, doubt = read_quantity(
-        cells, 0, "classification" if declared and task == "auto" else task
-    )
+    if task == "classification" or (declared and task == "auto"):
+        return Target("classification", _in_one_spelling(labels))
+    numbers, doubt = read_quantity(_cells(labels, "target"), 0, task)
     if doubt:
         warnings.warn(doubt, stacklevel=3)
     if numbers is None:
-        return Target("classification", as_labels(labels, rows))
+        return Target("classification", _in_one_spelling(labels))
     _refuse_missing(np.isnan(numbers))
     return Target("regression", numbers)
 
@@ -105,7 +103,7 @@ def read_trusted(y_ref: Any, rows: int, target: Target) -> Trusted:
     """The known entries of `y_ref`: one for each reference row, NaN or None where unknown."""
     if y_ref is None:
         return Trusted(np.empty(0, dtype=int), target.values[:0])
-    given = column_or_1d(np.asarray(y_ref, dtype=object))
+    given = _one_column(np.asarray(y_ref, dtype=object), warn=False)
     if len(given) != rows:
         raise ValueError(
             f"y_ref has {len(given):,} entries for {rows:,} reference rows. Give one for each, "
@@ -171,7 +169,11 @@ def as_labels(y: Any, rows: int) -> np.ndarray:
     """One class for each row, none of them missing, and each in one spelling."""
     labels = _column(y, rows)
     _refuse_missing(pd.isna(labels))
-    if labels.dtype == object:
+    return _in_one_spelling(labels)
+
+
+def _in_one_spelling(labels: np.ndarray) -> np.ndarray:
+    if labels.dtype == object and pd.api.types.infer_dtype(labels, skipna=False) != "string":
         labels = pd.Series(labels, dtype=object).infer_objects().to_numpy()
         if pd.api.types.infer_dtype(labels).startswith("mixed"):
             raise ValueError("The labels mix text with other values; make them all text.")
@@ -225,10 +227,17 @@ def storable(classes: np.ndarray) -> np.ndarray:
 def _column(y: Any, rows: int) -> np.ndarray:
     if y is None:
         raise ValueError("The estimator requires y to be passed, but the target y is None.")
-    labels = column_or_1d(y.to_numpy() if isinstance(y, pd.Series) else y, warn=True)
+    labels = _one_column(y.to_numpy() if isinstance(y, pd.Series) else y, warn=True)
     if len(labels) != rows:
         raise ValueError(f"There are {len(labels)} labels for {rows} rows; give one for each.")
     return labels
+
+
+def _one_column(values: Any, warn: bool) -> np.ndarray:
+    # Imported late, as commands that only read labels can do without scikit-learn.
+    from sklearn.utils.validation import column_or_1d
+
+    return column_or_1d(values, warn=warn)
 
 
 def _cells(labels: np.ndarray, role: str) -> Cells:

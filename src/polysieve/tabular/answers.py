@@ -11,14 +11,14 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from polysieve.encoding.cells import as_text
+from polysieve.encoding.cells import as_text, holds_text
 from polysieve.encoding.spelling import listing, tidy, value_key
 from polysieve.learners.labels import label_key
+from polysieve.tabular.file_table import FileTable
 from polysieve.tabular.fingerprints import fingerprint
 from polysieve.tabular.inputs import Inputs
 from polysieve.tabular.options import DEFAULTS
 from polysieve.tabular.reading import find_columns, read_table
-from polysieve.tabular.table import FileTable
 
 ROW, CHECK = "reference_row", "reference_check"
 UNSURE = "?"
@@ -48,7 +48,9 @@ def gather_answers(inputs: Inputs, sources: Sequence[Path | str]) -> np.ndarray:
     if sources and not label:
         raise ValueError("--reference-labels needs --label, the training file's label column.")
     if sources and reference is None:
-        raise ValueError(f"{inputs.marginal}: a marginal has no rows to label. Give a file.")
+        raise ValueError(
+            f"{inputs.marginal}: a named distribution has no rows to label. Give a file."
+        )
     found: list[Answers] = []
     for source in map(Path, sources):
         if reference is not None and source.is_file() and source.samefile(reference.path):
@@ -69,10 +71,6 @@ def gather_answers(inputs: Inputs, sources: Sequence[Path | str]) -> np.ndarray:
                     "trust those labels, add --reference-labels; they settle doubtful groups."
                 )
     return merged
-
-
-def holds_text(cells: pa.ChunkedArray) -> bool:
-    return bool(pc.any(pc.not_equal(as_text(cells), "")).as_py())
 
 
 def _own_answers(inputs: Inputs, reference: FileTable) -> Answers:
@@ -112,20 +110,19 @@ def read_answers(inputs: Inputs, table: FileTable) -> Answers:
     return Answers(table, lines, rows, labels[lines])
 
 
-def shown_columns(inputs: Inputs) -> dict[str, pa.ChunkedArray]:
-    """The reference's columns that a review file shows: all but its own labels."""
+def shown_names(inputs: Inputs) -> dict[str, int]:
+    """The reference's columns that a review file shows, all but its own labels, by position."""
     if (reference := inputs.reference) is None:
         return {}
     hidden = set(find_columns(reference, [inputs.schema.label or ROW, ROW, CHECK]).values())
-    pairs = enumerate(zip(reference.names, reference.columns, strict=True))
-    return {name: cells for position, (name, cells) in pairs if position not in hidden}
+    return {name: j for j, name in enumerate(reference.names) if j not in hidden}
 
 
-def check_words(inputs: Inputs, rows: np.ndarray) -> np.ndarray:
-    """For each row a word made from its cells, which ties an answer to this reference."""
-    if not len(rows):
+def check_words(inputs: Inputs, cells: Sequence[pa.ChunkedArray]) -> np.ndarray:
+    """For some rows of the reference, a word made from their cells, which ties answers to it."""
+    if not cells or not len(cells[0]):
         return np.empty(0, dtype=str)
-    sums = fingerprint([cells.take(rows) for cells in shown_columns(inputs).values()]).rows
+    sums = fingerprint([cells[position] for position in shown_names(inputs).values()]).rows
     return _CHECK_LETTERS[sums[:, None] >> np.arange(0, 32, 4) & 15].view("U8")[:, 0]
 
 
@@ -148,7 +145,7 @@ def _read_cells(
     foreign: dict[str, int] = {}
     if inputs.task != "regression":
         codes, written = pd.factorize(cells.to_numpy())
-        classes = _as_classes(written.tolist(), pd.unique(inputs.y).tolist())[codes]
+        classes = _as_classes(written.tolist(), inputs.classes[1].tolist())[codes]
         for row in np.flatnonzero(pd.notna(labels) & pd.isna(classes)).tolist():
             foreign.setdefault(labels[row], row)
         labels = np.where(pd.notna(classes), classes, labels)
@@ -185,7 +182,7 @@ def _refuse_typos(inputs: Inputs, table: FileTable, position: int, foreign: dict
     if typos := [row for label, row in foreign.items() if label not in known]:
         raise ValueError(
             f"{table.cell(typos[0], position)} is no class of {inputs.table.path} "
-            f"({listing(sorted(pd.unique(inputs.y).tolist()))}). "
+            f"({listing(sorted(inputs.classes[1].tolist()))}). "
             f"Correct it, or write {UNSURE} if none fits."
         )
 
@@ -219,15 +216,15 @@ def _refuse_other_rows(
     reference = inputs.reference
     assert reference is not None
     check, here = find_columns(table, [CHECK]).get(CHECK), find_columns(table, inputs.features)
-    fits = np.full(len(lines), check is None and not here)
+    fits, true_cells = np.full(len(lines), check is None and not here), reference.take(rows)
     if check is not None:
         words = pc.utf8_lower(pc.utf8_trim_whitespace(as_text(table.columns[check]).take(lines)))
-        fits = words.to_numpy() == check_words(inputs, rows)
+        fits = words.to_numpy() == check_words(inputs, true_cells)
     if here:
         there = find_columns(reference, here)
         both = np.append(
             _plain_cells([table.columns[here[name]].take(lines) for name in here]),
-            _plain_cells([reference.columns[there[name]].take(rows) for name in here]),
+            _plain_cells([true_cells[there[name]] for name in here]),
         )
         codes = pd.factorize(both)[0].reshape(2, len(here), -1).transpose(0, 2, 1)
         shown, true = np.unique(np.vstack(codes), axis=0, return_inverse=True)[1].reshape(2, -1)

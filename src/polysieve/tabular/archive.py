@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+import zipfile
+import zlib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,6 +13,7 @@ import numpy as np
 from polysieve import __version__
 
 VERSIONS = {"certificate": 1, "model": 2}  # what is written; all earlier ones are read
+_SAMPLED_ENTRIES = 4_096
 _MAKERS = {"model": "polysieve fit", "certificate": "polysieve clean"}
 
 
@@ -39,8 +42,17 @@ def save_archive(
     }
     if pickled := [name for name, array in contents.items() if array.dtype.hasobject]:
         raise ValueError(f"Cannot save {pickled[0]!r} without pickle. Use numbers or text.")
-    with path.open("wb") as target:
-        np.savez_compressed(target, digest=_digest(contents), **contents)
+    with zipfile.ZipFile(path, "w", compresslevel=1) as archive:
+        for name, array in {"digest": np.array(_digest(contents)), **contents}.items():
+            archive.compression = zipfile.ZIP_DEFLATED if _shrinks(array) else zipfile.ZIP_STORED
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                np.lib.format.write_array(member, array, allow_pickle=False)
+
+
+def _shrinks(array: np.ndarray) -> bool:
+    """Checksums and fitted weights are as good as random, and compressing them is slow."""
+    sample = array.ravel()[:: max(array.size // _SAMPLED_ENTRIES, 1)].tobytes()
+    return len(zlib.compress(sample, 1)) < 0.8 * len(sample)
 
 
 def damaged(path: Path, kind: str) -> ValueError:

@@ -2,18 +2,21 @@
 
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from polysieve.defence.result import FilterResult
+from polysieve.encoding.encoder import TableEncoder
 from polysieve.encoding.schema import Schema
 from polysieve.encoding.state import prefixed, section
 from polysieve.filtering.certificate import Certificate
-from polysieve.learners.polynomial_filter import PolynomialFilter
 from polysieve.tabular.archive import damaged, load_archive, save_archive
 from polysieve.tabular.fingerprints import fingerprint, frame_digest
 from polysieve.tabular.inputs import Inputs
 from polysieve.tabular.options import ReadOptions
+
+if TYPE_CHECKING:  # `verify` starts sooner without the defence
+    from polysieve.defence.result import FilterResult
 
 
 @dataclass(frozen=True)
@@ -39,7 +42,7 @@ class StoredCertificate:
 
 
 def write_certificate(
-    path: Path, inputs: Inputs, sieve: PolynomialFilter, result: FilterResult
+    path: Path, inputs: Inputs, encoder: TableEncoder, result: "FilterResult"
 ) -> None:
     cells = fingerprint(inputs.table.columns)
     header = {
@@ -56,7 +59,7 @@ def write_certificate(
     arrays = (
         {"weight": inputs.per_file_row(result.weight, 0), "row_checksums": cells.rows}
         | prefixed("certificate", result.certificate.to_arrays())
-        | prefixed("encoder", sieve.encoder_.to_arrays())
+        | prefixed("encoder", encoder.to_arrays())
     )
     save_archive(path, "certificate", header, arrays)
 

@@ -10,10 +10,10 @@ import pyarrow.compute as pc
 from polysieve.encoding.kinds import ID_NAME, IDENTIFIER, ON_REQUEST, Column, inspect_column
 from polysieve.encoding.schema import Schema
 from polysieve.encoding.spelling import listing
+from polysieve.tabular.file_table import FileTable
 from polysieve.tabular.options import ReadOptions
 from polysieve.tabular.outputs import table_format
 from polysieve.tabular.reading import UNNAMED_INDEX, find_columns, require_column
-from polysieve.tabular.table import FileTable
 
 # Among numbers these signs alone pass for gaps. Any other unit is refused as a word.
 _CURRENCY = re.compile(r"[(\[]?[$€£¥₹][)\]]?")

@@ -1,6 +1,6 @@
 """Writing CSV at Arrow's speed, with quotes only where a cell needs them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -8,8 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from polysieve.encoding.cells import as_text
+from polysieve.tabular.batches import map_batches, row_batches, terminated
 
-_BATCH_CELLS = 1 << 19
 _FORMULA_START = r"(?s)^\s*[=@+\-]."
 _SIGNED_NUMBER = r"^\s*[+-][0-9.,]+([eE][+-]?[0-9]+)?\s*$"
 
@@ -33,15 +33,28 @@ def inert(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     cells = as_text(cells)
     if not holds_any(cells, "=@+-"):
         return cells
+    distinct = cells.unique()
     formula = pc.and_not(
-        pc.match_substring_regex(cells, _FORMULA_START),
-        pc.match_substring_regex(cells, _SIGNED_NUMBER),
+        pc.match_substring_regex(distinct, _FORMULA_START),
+        pc.match_substring_regex(distinct, _SIGNED_NUMBER),
     )
-    return pc.if_else(formula, pc.binary_join_element_wise("'", cells, ""), cells)
+    if not formula.true_count:
+        return cells
+    marked = pc.is_in(cells, distinct.filter(formula))
+    return pc.if_else(marked, pc.binary_join_element_wise("'", cells, ""), cells)
 
 
 def text_column(values: Sequence[str] | np.ndarray) -> pa.ChunkedArray:
     return pa.chunked_array([pa.array(values, pa.string())])
+
+
+def coded_column(values: Sequence[str], codes: np.ndarray) -> pa.ChunkedArray:
+    """`values[codes]`, in which each value is stored, checked and quoted once."""
+    return pa.chunked_array([pa.DictionaryArray.from_arrays(codes, pa.array(values, pa.string()))])
+
+
+def in_quotes(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    return pc.binary_join_element_wise('"', pc.replace_substring(cells, '"', '""'), '"', "")
 
 
 def write_own_csv(path: Path, columns: Sequence[tuple[str, pa.ChunkedArray | np.ndarray]]) -> None:
@@ -50,8 +63,18 @@ def write_own_csv(path: Path, columns: Sequence[tuple[str, pa.ChunkedArray | np.
     for name, _ in columns:
         names.append(name if name not in names else f"{name} (input)")
     arrays = [pa.chunked_array([c]) if isinstance(c, np.ndarray) else c for _, c in columns]
-    cells = [inert(array) if pa.types.is_string(array.type) else array for array in arrays]
-    write_csv(path, inert(text_column(names)).to_pylist(), cells)
+
+    def written(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+        if pa.types.is_dictionary(cells.type):
+            coded = cells.combine_chunks()
+            return written(pa.chunked_array([coded.dictionary])).take(coded.indices)
+        return _quoted(inert(cells), ",") if pa.types.is_string(cells.type) else as_text(cells)
+
+    def lines(rows: slice) -> pa.ChunkedArray:
+        return pc.binary_join_element_wise(*(written(array[rows]) for array in arrays), ",")
+
+    header = ",".join(written(text_column(names)).to_pylist())
+    _write_lines(path, "utf-8", header, lines, row_batches(len(arrays[0]), len(arrays)))
 
 
 def write_csv(
@@ -65,20 +88,32 @@ def write_csv(
     verbatim: Mapping[int, pa.Array] | None = None,
 ) -> None:
     """Write the rows in `keep`. `verbatim` has, for some columns, cells to write as they stand."""
-    header = _quoted(text_column(names), separator).to_pylist()
-    step = max(_BATCH_CELLS // len(columns), 2_000)
+
+    def lines(rows: slice) -> pa.ChunkedArray:
+        cells = [_quoted(as_text(column[rows]), separator) for column in columns]
+        for position, written in (verbatim or {}).items():
+            cells[position] = pc.coalesce(written[rows], cells[position])
+        joined = pc.binary_join_element_wise(*cells, separator)
+        return joined if keep is None else joined.filter(keep[rows])
+
+    header = separator.join(_quoted(text_column(names), separator).to_pylist())
+    batches = row_batches(len(columns[0]), len(columns))
+    _write_lines(path, encoding, "\ufeff" * byte_order_mark + header, lines, batches)
+
+
+def _write_lines(
+    path: Path,
+    encoding: str,
+    header: str,
+    lines: Callable[[slice], pa.ChunkedArray],
+    batches: Iterable[slice],
+) -> None:
+    def text(rows: slice) -> str:
+        return terminated(lines(rows).combine_chunks(), "\n").as_py()
+
     with path.open("w", encoding=encoding, newline="") as target:
-        target.write("\ufeff" * byte_order_mark + separator.join(header) + "\n")
-        for start in range(0, len(columns[0]), step):
-            rows = slice(start, start + step)
-            cells = [_quoted(as_text(column[rows]), separator) for column in columns]
-            for position, written in (verbatim or {}).items():
-                cells[position] = pc.coalesce(written[rows], cells[position])
-            lines = pc.binary_join_element_wise(*cells, separator).combine_chunks()
-            lines = lines if keep is None else lines.filter(keep[rows])
-            if len(lines):
-                block = pa.ListArray.from_arrays([0, len(lines)], lines)
-                target.write(pc.binary_join(block, "\n")[0].as_py() + "\n")
+        target.write(header + "\n")
+        target.writelines(map_batches(text, batches))
 
 
 def _quoted(cells: pa.ChunkedArray, separator: str) -> pa.ChunkedArray:
@@ -86,5 +121,4 @@ def _quoted(cells: pa.ChunkedArray, separator: str) -> pa.ChunkedArray:
     special = separator + '"\r\n\t;'
     if not holds_any(cells, special):
         return cells
-    wrapped = pc.binary_join_element_wise('"', pc.replace_substring(cells, '"', '""'), '"', "")
-    return pc.if_else(pc.match_substring_regex(cells, f"[{special}]"), wrapped, cells)
+    return pc.if_else(pc.match_substring_regex(cells, f"[{special}]"), in_quotes(cells), cells)

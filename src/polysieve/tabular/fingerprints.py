@@ -2,7 +2,7 @@
 
 import hashlib
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,9 +10,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-_BATCH_CELLS = 1 << 18
-# Wide tables pay for each column of each batch.
-_LEAST_BATCH_ROWS = 512
+from polysieve.encoding.cells import arrow_column, as_text
+from polysieve.tabular.batches import map_batches, row_batches, terminated
+
+# UTF-8 never holds these bytes.
+_CELL_END, _ROW_END = b"\xff", b"\xfe"
 
 
 class Fingerprint(NamedTuple):
@@ -23,45 +25,55 @@ class Fingerprint(NamedTuple):
 def fingerprint(columns: Sequence[pa.ChunkedArray]) -> Fingerprint:
     """Of the cells alone, so that line ends, separators and compression do not matter."""
     digest, rows = hashlib.sha256(), [np.empty(0, dtype=np.uint32)]
-    for lines in _lines(columns):
-        digest.update(_joined(lines))
-        rows.append(np.fromiter(map(zlib.crc32, lines.to_pylist()), np.uint32, len(lines)))
+
+    def of_batch(part: slice) -> tuple[pa.Scalar, np.ndarray]:
+        lines = _lines([column[part] for column in columns])
+        sums = np.fromiter(map(zlib.crc32, lines.to_numpy(False)), np.uint32, len(lines))
+        return terminated(lines, _ROW_END), sums
+
+    columns = list(columns)
+    for text, sums in map_batches(of_batch, row_batches(len(columns[0]), len(columns))):
+        digest.update(text.as_buffer())
+        rows.append(sums)
     return Fingerprint(digest.hexdigest(), np.concatenate(rows))
 
 
-def frame_digest(frame: pd.DataFrame, names: Sequence[str]) -> str:
-    """The digest of these columns, which are converted a few rows at a time."""
-    digest, values = hashlib.sha256(), [frame[name].array for name in names]
-    kinds = [pa.float64() if column.dtype.kind == "f" else pa.string() for column in values]
-    for part in _batches(len(frame), len(names)):
-        columns = [
-            pa.chunked_array([pa.array(column[part].to_numpy(), kind, from_pandas=True)])
-            for column, kind in zip(values, kinds, strict=True)
-        ]
-        for lines in _lines(columns):
-            digest.update(_joined(lines))
+def cells_digest(columns: Sequence[pa.ChunkedArray]) -> str:
+    """The fingerprint's digest alone, which takes half as long."""
+    digest, columns = hashlib.sha256(), list(columns)
+
+    def of_batch(part: slice) -> pa.Scalar:
+        return terminated(_lines([column[part] for column in columns]), _ROW_END)
+
+    for text in map_batches(of_batch, row_batches(len(columns[0]), len(columns))):
+        digest.update(text.as_buffer())
     return digest.hexdigest()
 
 
-def _batches(rows: int, columns: int) -> Iterator[slice]:
-    step = max(_BATCH_CELLS // columns, _LEAST_BATCH_ROWS)
-    return (slice(start, start + step) for start in range(0, rows, step))
+def frame_digest(frame: pd.DataFrame, names: Sequence[str]) -> str:
+    """The digest of these columns of floats and categories."""
+    return cells_digest([_shared(frame[name]) for name in names])
 
 
-def _lines(columns: Sequence[pa.ChunkedArray]) -> Iterator[pa.Array]:
-    """Each row as bytes, in batches. UTF-8 never holds the bytes that part cells and rows."""
-    for part in _batches(len(columns[0]), len(columns)):
-        cells = [column[part].combine_chunks() for column in columns]
-        parts = [pc.fill_null(c, "").cast(pa.binary()) for c in cells if pa.types.is_string(c.type)]
-        block = [c.to_numpy(zero_copy_only=False) for c in cells if not pa.types.is_string(c.type)]
-        if block:
-            matrix = np.array(block, dtype="<f8").T.copy()
-            matrix[np.isnan(matrix)] = np.nan  # one bit pattern for every gap
-            kind, buffers = pa.binary(matrix[0].nbytes), [None, pa.py_buffer(matrix)]
-            parts.append(pa.Array.from_buffers(kind, len(matrix), buffers).cast(pa.binary()))
-        yield pc.binary_join_element_wise(*parts, b"\xff")
+def _shared(column: pd.Series) -> pa.ChunkedArray:
+    """Without a copy, and so with NaN for a missing number."""
+    return (
+        pa.chunked_array([column.to_numpy()]) if column.dtype.kind == "f" else arrow_column(column)
+    )
 
 
-def _joined(lines: pa.Array) -> bytes:
-    whole = pa.ListArray.from_arrays([0, len(lines)], lines)
-    return pc.binary_join(whole, b"\xfe")[0].as_py() + b"\xfe"
+def _lines(columns: Sequence[pa.ChunkedArray]) -> pa.Array:
+    """Each row as bytes: its cells of text, then its numbers."""
+    texts, numbers = [], []
+    for cells in columns:
+        if pa.types.is_string(cells.type) or pa.types.is_dictionary(cells.type):
+            texts.append(as_text(cells).cast(pa.binary()))
+        else:
+            numbers.append(cells.to_numpy())
+    if numbers:
+        matrix = np.array(numbers, dtype="<f8").T.copy()
+        matrix[np.isnan(matrix)] = np.nan  # one bit pattern for every gap
+        kind, buffers = pa.binary(matrix[0].nbytes), [None, pa.py_buffer(matrix)]
+        block = pa.Array.from_buffers(kind, len(matrix), buffers).cast(pa.binary())
+        texts.append(pa.chunked_array([block]))
+    return pc.binary_join_element_wise(*texts, _CELL_END).combine_chunks()

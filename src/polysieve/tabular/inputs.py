@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -18,12 +19,13 @@ from polysieve.encoding.spelling import listing
 from polysieve.learners.labels import read_quantity
 from polysieve.learners.named_reference import PIPELINE_HINT, resolve_reference
 from polysieve.polynomials.marginals import MARGINALS
+from polysieve.polynomials.threads import block_threads
 from polysieve.tabular.columns import choose_columns, refuse_uncalculated
-from polysieve.tabular.labels import read_labels, read_target_column
+from polysieve.tabular.file_table import FileTable
+from polysieve.tabular.label_column import read_labels, read_target_column
 from polysieve.tabular.options import DEFAULTS, ReadOptions
 from polysieve.tabular.reading import find_columns, read_table, require_column
 from polysieve.tabular.shelf import shelved
-from polysieve.tabular.table import FileTable
 
 _log = logging.getLogger(__name__)
 
@@ -61,6 +63,11 @@ class Inputs:
         """The columns that are no features, with the reasons."""
         return self.schema.unused
 
+    @cached_property
+    def classes(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each row's class as a number, and the classes' names."""
+        return pd.factorize(self.y)
+
     @property
     def settings(self) -> dict[str, Any]:
         """What the files and options say, as arguments of `PolynomialFilter`."""
@@ -75,7 +82,7 @@ class Inputs:
         numbers, _ = read_quantity(table.cells(self.options), position, self.task)
         if numbers is not None:
             return numbers
-        labels = read_labels(table, position, self.options.missing)[0].astype(object)
+        labels = read_labels(table, position, self.options.missing)
         labels[labels == ""] = None
         return labels
 
@@ -102,6 +109,8 @@ class Inputs:
 
     def per_file_row(self, values: np.ndarray, unlabelled: object) -> np.ndarray:
         """Spread one value per row of `X` over the rows of the file."""
+        if len(values) == len(self.labelled):
+            return values
         spread = np.full(len(self.labelled), unlabelled, dtype=values.dtype)
         spread[self.labelled] = values
         return spread
@@ -112,6 +121,7 @@ def _without_hint(message: object) -> str:
     return str(message).removesuffix(PIPELINE_HINT).strip()
 
 
+@block_threads()
 def read_inputs(
     train: Path | str,
     reference: Path | str,
@@ -120,11 +130,13 @@ def read_inputs(
     classes: bool = True,
     schema: Schema | None = None,
     expected: Sequence[str] = (),
+    shelve: bool = True,
 ) -> Inputs:
     """Read both files; `reference` may name a marginal.
 
     Without `classes` the label column is only set aside, and may be in either file.
     A `schema` replaces inspection. `expected` are further names of the training file's columns.
+    Without `shelve`, that file's cells stay in memory.
     """
     _log.info("Reading %s", train)
     fill_merged = schema is None or schema.fill_merged
@@ -137,7 +149,8 @@ def read_inputs(
         options = replace(options, ignore=(*options.ignore, label))
         label = None
     inputs = join_tables(table, trusted, label, options, classes, schema)
-    inputs.table, inputs.reference = shelved(table), inputs.reference and shelved(inputs.reference)
+    inputs.table = shelved(table, inputs.schema.label) if shelve else table
+    inputs.reference = inputs.reference and shelved(inputs.reference, inputs.schema.label)
     del table, trusted
     pa.default_memory_pool().release_unused()
     return inputs
@@ -155,7 +168,8 @@ def read_reference(
             return name
         if name.isalpha():
             raise ValueError(
-                f"{reference}: no such file or marginal. The marginals are {', '.join(MARGINALS)}."
+                f"{reference}: no such file or named distribution. The distributions are "
+                f"{', '.join(MARGINALS)}."
             )
     _log.info("Reading %s", reference)
     return read_table(reference, train.names if train else [], options, True, fill_merged)
@@ -214,7 +228,7 @@ def _encoding_notes(reference: FileTable, encoding: str) -> list[str]:
 def _sample_marginal(train: FileTable, name: str, schema: Schema, X: pd.DataFrame) -> pd.DataFrame:
     if text := [column.name for column in schema.columns if column.spellings is not None]:
         raise ValueError(
-            f"{train.path}: column {listing(text)} holds text, and the marginal {name!r} is "
-            "numeric. Give a reference file, or leave the column out with --ignore."
+            f"{train.path}: column {listing(text)} holds text, and the distribution {name!r} "
+            "is numeric. Give a reference file, or leave the column out with --ignore."
         )
     return resolve_reference(name, X)

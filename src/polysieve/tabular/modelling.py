@@ -3,29 +3,34 @@
 import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pandas as pd
 
 from polysieve.encoding.numerals import read_numbers
 from polysieve.encoding.spelling import listing
-from polysieve.learners.classifier import FilteredClassifier
-from polysieve.learners.filtered import FilteredEstimator
 from polysieve.learners.labels import label_key
+from polysieve.polynomials.threads import block_threads
+from polysieve.tabular.csv_layout import is_compressed
 from polysieve.tabular.csv_writer import write_own_csv
-from polysieve.tabular.delimited import is_compressed
+from polysieve.tabular.file_table import FileTable
 from polysieve.tabular.inputs import Inputs, read_inputs
-from polysieve.tabular.labels import read_labels
-from polysieve.tabular.model_file import ESTIMATORS, load_saved_model, save_model
+from polysieve.tabular.label_column import read_labels
+from polysieve.tabular.model_file import estimator_class, read_model, save_model
 from polysieve.tabular.options import DEFAULTS, ReadOptions
 from polysieve.tabular.outputs import table_format
+from polysieve.tabular.preloading import while_importing
 from polysieve.tabular.reading import find_columns, read_table, require_column
-from polysieve.tabular.sifting import filter_inputs
 from polysieve.tabular.staging import check_targets, staged
-from polysieve.tabular.table import FileTable
+
+if TYPE_CHECKING:
+    from polysieve.learners.filtered import FilteredEstimator
 
 _log = logging.getLogger(__name__)
+_ESTIMATORS = "polysieve.learners.filtered"
 
 
 @dataclass
@@ -53,21 +58,25 @@ def fit_files(
     keep_groups: Sequence[int] = (),
     drop_groups: Sequence[int] = (),
     **settings: Any,
-) -> tuple[Inputs, FilteredEstimator]:
+) -> tuple[Inputs, "FilteredEstimator"]:
     """What `polysieve fit` does. `settings` go to `FilteredClassifier` or `FilteredRegressor`."""
     check_targets([Path(out)], overwrite, [train, reference, *reference_labels])
-    inputs = read_inputs(train, reference, label, options)
+    read = partial(read_inputs, train, reference, label, options)
+    inputs = while_importing(_ESTIMATORS, read)
+    from polysieve.tabular.sifting import filter_inputs
+
     _, sieve, result = filter_inputs(inputs, reference_labels, keep_groups, drop_groups, **settings)
     _log.info("Fitting %s rows", f"{result.keep.sum():,}")
     if inputs.task == "classification":
         settings.setdefault("error_bound", True)
-    model = ESTIMATORS[inputs.task](**settings)
+    model = estimator_class(inputs.task)(**settings)
     with inputs.in_users_terms():
         model.fit_filtered(inputs.X, inputs.y, sieve, result, inputs.X_ref, inputs.y_ref)
     save_model(out, model, inputs.schema, options, overwrite)
     return inputs, model
 
 
+@block_threads()
 def predict_file(
     model_path: Path | str,
     data: Path | str,
@@ -80,17 +89,22 @@ def predict_file(
     if table_format(out) != "csv" or is_compressed(out):
         raise ValueError(f"{out}: predictions are written as plain CSV. End --out in .csv.")
     check_targets([out], overwrite, [model_path, data])
-    model, schema = load_saved_model(model_path)
-    schema = replace(schema, columns=schema.features).with_missing(options.missing)
+    stored = read_model(model_path)
+    schema = replace(stored.schema, columns=stored.schema.features).with_missing(options.missing)
     options = replace(options, missing=schema.missing)
-    _log.info("Reading %s", data)
-    table = read_table(data, [column.name for column in schema.columns], options)
-    X = schema.read(table.cells(options), np.nan if options.lenient else None)
+
+    def read() -> tuple[FileTable, pd.DataFrame]:
+        _log.info("Reading %s", data)
+        table = read_table(data, [column.name for column in schema.columns], options)
+        return table, schema.read(table.cells(options), np.nan if options.lenient else None)
+
+    table, X = while_importing(_ESTIMATORS, read)
+    model = stored.estimator()
     _log.info("Scoring %s rows", f"{len(X):,}")
     found = find_columns(table, [name for name in (schema.id, schema.label) if name])
     given = found.get(schema.label or "")
     correct, errors, chances = np.empty(0, dtype=bool), np.empty(0), []
-    if isinstance(model, FilteredClassifier):
+    if schema.task == "classification":
         probability = model.predict_proba(X)
         labels = model.classes_.astype(str)[probability.argmax(axis=1)]
         names = [f"probability_{label}" for label in model.classes_]
@@ -124,8 +138,8 @@ def predict_file(
 def _compare(
     table: FileTable, position: int, predicted: np.ndarray, options: ReadOptions
 ) -> np.ndarray:
-    given, _ = read_labels(table, position, options.missing)
-    spellings, codes = np.unique([given, predicted], return_inverse=True)
+    given = read_labels(table, position, options.missing)
+    codes, spellings = pd.factorize(np.concatenate([given, predicted]))
     classes = np.unique([label_key(label) for label in spellings], return_inverse=True)[1]
     left, right = classes[codes.reshape(2, -1)]
     return (left == right)[given != ""]

@@ -3,21 +3,22 @@
 import lzma
 import re
 import zlib
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from functools import partial
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from polysieve.encoding.cells import as_text
+from polysieve.encoding.cells import as_text, holds_text
 from polysieve.encoding.spelling import find_names, listing, name_key, tidy
-from polysieve.tabular.delimited import is_compressed, read_delimited
+from polysieve.tabular.delimited import read_delimited
+from polysieve.tabular.file_table import FileTable
 from polysieve.tabular.options import DEFAULTS, ReadOptions
 from polysieve.tabular.outputs import table_format
-from polysieve.tabular.table import FileTable
 
 UNNAMED_INDEX = "(index)"
 _OTHER_FORMATS = {".xls", ".xlsb", ".ods", ".numbers", ".zip", ".json", ".jsonl", ".npy", ".npz"}
@@ -39,6 +40,7 @@ def read_table(
     prefix = "--reference-" if reference else "--"
     encoding = (reference and options.reference_encoding) or options.encoding
     _check_readable(path, encoding)
+    state = _state(path)
     try:
         if table_format(path) == "xlsx":
             from polysieve.tabular.workbook import read_workbook
@@ -50,11 +52,7 @@ def read_table(
 
             table = read_parquet(path, expected)
         else:
-            state = _state(path)
             table = read_delimited(path, expected, encoding)
-            if not is_compressed(path):
-                arguments = path.absolute(), expected, options, reference
-                table.read_again = partial(_read_again, state, *arguments)
     except UnicodeError:
         raise ValueError(
             f"{path}: not {encoding} text. Name its encoding with {prefix}encoding (cp1252 for "
@@ -69,9 +67,13 @@ def read_table(
     if not table.columns or not len(table):
         raise ValueError(f"{path}: a header but no rows. Export the table again with its data.")
     _refuse_headless(table, expected)
-    _name_columns(table)
+    positions = _name_columns(table)
     _refuse_ruler(table)
     _refuse_totals(table)
+    if read_rows := table.read_rows:
+        again = partial(_read_again, path.absolute(), state)
+        table.read_again = partial(again, read_table, path.absolute(), expected, options, reference)
+        table.read_rows = partial(again, _named_cells, read_rows, positions)
     return table
 
 
@@ -80,11 +82,19 @@ def _state(path: Path) -> tuple[int, int]:
     return status.st_size, status.st_mtime_ns
 
 
-def _read_again(state: tuple[int, int], path: Path, *arguments: Any) -> FileTable:
-    table = read_table(path, *arguments)
-    if _state(path) != state:
-        raise ValueError(f"{path}: changed while polysieve was working on it. Run it again.")
-    return table
+def _read_again(path: Path, state: tuple[int, int], read: Callable[..., Any], *given: Any) -> Any:
+    try:
+        return read(*given)
+    finally:
+        if _state(path) != state:
+            raise ValueError(f"{path}: changed while polysieve was working on it. Run it again.")
+
+
+def _named_cells(
+    read_rows: Callable[[np.ndarray], list[pa.ChunkedArray]], positions: list[int], rows: np.ndarray
+) -> list[pa.ChunkedArray]:
+    columns = read_rows(rows)
+    return [columns[position] for position in positions]
 
 
 def _check_readable(path: Path, encoding: str) -> None:
@@ -114,26 +124,27 @@ def _refuse_headless(table: FileTable, expected: Collection[str]) -> None:
         )
 
 
-def _name_columns(table: FileTable) -> None:
-    """Tidy the names, and leave out empty nameless columns and exact repeats of a column."""
-    named: dict[str, pa.ChunkedArray] = {}
+def _name_columns(table: FileTable) -> list[int]:
+    """Tidy the names, and leave out empty nameless columns and exact repeats of a column.
+
+    Returns the positions that the remaining columns had.
+    """
+    named: dict[str, int] = {}
     for position, (written, cells) in enumerate(zip(table.names, table.columns, strict=True)):
         name = tidy(written)
-        if (
-            not name
-            and not pc.any(pc.not_equal(pc.utf8_trim_whitespace(as_text(cells)), "")).as_py()
-        ):
+        if not name and not holds_text(pc.utf8_trim_whitespace(as_text(cells))):
             continue
         if name.casefold() in _INDEX_NAMES:
             is_index = (position == 0 or name) and UNNAMED_INDEX not in named
             name = UNNAMED_INDEX if is_index else f"(column {position + 1})"
-        if name in named and not named[name].equals(cells):
+        if name in named and not table.columns[named[name]].equals(cells):
             raise ValueError(
                 f"{table.path}: column {position + 1} is named {name!r} like an earlier one, "
                 "but holds other values. Rename one of them."
             )
-        named[name] = cells
-    table.names, table.columns = list(named), list(named.values())
+        named[name] = position
+    table.names, table.columns = list(named), [table.columns[j] for j in named.values()]
+    return list(named.values())
 
 
 def _refuse_ruler(table: FileTable) -> None:

@@ -19,7 +19,7 @@ def fault_in_rows(path: Path, inputs: Inputs, weight: np.ndarray, id_column: str
     if len(listed) != len(table):
         return f"{path} lists {len(listed):,} rows, not {len(table):,}"
     numbers = {"row": np.arange(1, len(table) + 1), "weight": weight}
-    texts = {"decision": pa.chunked_array([np.where(weight > 0, "keep", "drop")])}
+    texts = {"decision": pc.if_else(weight > 0, "keep", "drop")}
     if id_column:
         texts["id"] = inert(table.column(id_column))
     if inputs.schema.label and "reason" in listed.names[:-1]:

@@ -10,26 +10,27 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from polysieve.encoding.cells import holds_text
 from polysieve.tabular.answers import (
     CHECK,
     ROW,
     check_words,
-    holds_text,
     open_review,
     read_answers,
-    shown_columns,
+    shown_names,
 )
 from polysieve.tabular.csv_writer import text_column, write_own_csv
+from polysieve.tabular.file_table import FileTable
 from polysieve.tabular.inputs import Inputs
 from polysieve.tabular.outputs import REVIEW
 from polysieve.tabular.reading import find_columns
 from polysieve.tabular.staging import staged
-from polysieve.tabular.table import FileTable
 
 
 def write_review(path: Path, inputs: Inputs, questions: np.ndarray, answers: np.ndarray) -> None:
     """The rows to label, then those of `answers`, so that the next round needs this file alone."""
     rows = np.append(questions, np.flatnonzero(pd.notna(answers))).astype(int)
+    cells = inputs.reference.take(rows) if inputs.reference else []
     mark = inputs.options.decimal or "."
     labels = [
         repr(float(answer)).replace(".", mark) if isinstance(answer, float) else answer or ""
@@ -40,8 +41,8 @@ def write_review(path: Path, inputs: Inputs, questions: np.ndarray, answers: np.
         [
             (ROW, rows + 1),
             (inputs.schema.label or "label", text_column(labels)),
-            *((name, cells.take(rows)) for name, cells in shown_columns(inputs).items()),
-            (CHECK, text_column(check_words(inputs, rows))),
+            *((name, cells[position]) for name, position in shown_names(inputs).items()),
+            (CHECK, text_column(check_words(inputs, cells))),
         ],
     )
     # Without the mark, Excel misreads UTF-8 and saves it in another encoding.
@@ -90,7 +91,7 @@ def keep_copy(path: Path, successor: Path, inputs: Inputs) -> None:
         return
     if (table := open_review(inputs, path)) is None:
         return
-    if _is_unanswered(table) and table.names[2:-1] == list(shown_columns(inputs)):
+    if _is_unanswered(table) and table.names[2:-1] == list(shown_names(inputs)):
         return
     for number in itertools.count(1):
         copy = path.with_name(f"earlier-review-{number}.csv")

@@ -34,11 +34,6 @@ class Findings:
         """The input and the reference, as rules read them."""
         return self.encoder.typed(self.inputs.X), self.encoder.typed(self.inputs.X_ref)
 
-    @cached_property
-    def classes(self) -> tuple[np.ndarray, np.ndarray]:
-        """Each row's class as a number, and the classes' names."""
-        return pd.factorize(self.inputs.y)
-
 
 @dataclass
 class Cleaning(Findings):
@@ -73,7 +68,7 @@ def filter_inputs(
     `settings` go to `PolynomialFilter`.
     """
     answers = gather_answers(inputs, reference_labels)
-    if (known := pd.notna(answers) & (answers != UNSURE)).any():
+    if reference_labels and (known := pd.notna(answers) & (answers != UNSURE)).any():
         labels = answers.copy()
         labels[~known] = None
         inputs.y_ref = labels.astype(float) if inputs.task == "regression" else labels

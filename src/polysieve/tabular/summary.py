@@ -121,7 +121,7 @@ def class_counts(findings: Findings) -> list[ClassCount]:
     inputs, result = findings.inputs, findings.result
     if inputs.y is None or inputs.task == "regression":
         return []
-    codes, classes = findings.classes
+    codes, classes = inputs.classes
     dropped = np.bincount(codes[~result.keep], minlength=len(classes))
     counts = map(ClassCount, classes.tolist(), np.bincount(codes).tolist(), dropped.tolist())
     return sorted(counts, key=lambda count: (-count.dropped, count.label))

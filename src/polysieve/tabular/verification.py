@@ -16,12 +16,13 @@ from polysieve.encoding.schema import Schema
 from polysieve.encoding.spelling import listing
 from polysieve.filtering.certificate import Certificate, Verification, verify_certificate
 from polysieve.polynomials.marginals import draw_by_default_generator
+from polysieve.polynomials.threads import block_threads
 from polysieve.tabular.certificate_file import StoredCertificate, read_certificate, reference_digest
-from polysieve.tabular.fingerprints import fingerprint
+from polysieve.tabular.file_table import FileTable
+from polysieve.tabular.fingerprints import cells_digest, fingerprint
 from polysieve.tabular.inputs import Inputs, read_inputs
 from polysieve.tabular.outputs import CERTIFICATE, ROWS, clean_name, table_format
 from polysieve.tabular.result_checks import fault_in_clean, fault_in_rows
-from polysieve.tabular.table import FileTable
 
 _log = logging.getLogger(__name__)
 
@@ -47,6 +48,7 @@ class Audit:
         return all(check.passed for check in self.checks)
 
 
+@block_threads()
 def verify_files(certificate: Path | str, train: Path | str, reference: Path | str) -> Audit:
     """What `polysieve verify` does. `certificate` is the file or the folder that holds it."""
     path = Path(certificate) / CERTIFICATE if Path(certificate).is_dir() else Path(certificate)
@@ -121,7 +123,9 @@ class _Readings:
         label = self.stored.schema.label
         # Release 0.1 left an embedding that has an empty list as one column of text.
         names = self.stored.columns if table_format(self.train) == "parquet" else []
-        inputs = read_inputs(self.train, self.reference, label, options, True, schema, names)
+        inputs = read_inputs(
+            self.train, self.reference, label, options, True, schema, names, shelve=False
+        )
         if inputs.marginal and not self.stored.frozen_stream:
             names = inputs.features
             drawn = draw_by_default_generator(inputs.marginal, len(inputs.X_ref), len(names))
@@ -148,12 +152,11 @@ def _check_input(table: FileTable, stored: StoredCertificate) -> Check:
         )
     if table.names != stored.columns:
         return Check(False, f"{table.path} has another header than the certified file")
-    cells = fingerprint(table.columns)
-    if cells.digest == stored.input_digest:
+    if cells_digest(table.columns) == stored.input_digest:
         return Check(
             True, f"{table.path} holds the {len(table):,} rows and labels that were filtered"
         )
-    changed = np.flatnonzero(cells.rows != certified)
+    changed = np.flatnonzero(fingerprint(table.columns).rows != certified)
     where = (
         f": {len(changed):,} row(s), first on {table.locate(changed[0])}" if len(changed) else ""
     )
@@ -213,7 +216,8 @@ class _Encoded:
     def __init__(self, inputs: Inputs, weight: np.ndarray) -> None:
         self.inputs, weight = inputs, weight[inputs.labelled]
         self.encoder = TableEncoder().fit(inputs.X_ref).focused(inputs.X_ref, inputs.X)
-        self.kept, self.weight = self.encoder.transform(inputs.X)[weight > 0], weight[weight > 0]
+        rows = np.flatnonzero(weight > 0)
+        self.kept, self.weight = self.encoder.transform(inputs.X, rows), weight[rows]
         self.Z_ref = self.encoder.transform(inputs.X_ref)
 
     def verify(self, certificate: Certificate) -> Verification:

@@ -17,8 +17,14 @@ from openpyxl.worksheet.cell_range import CellRange
 
 from polysieve.encoding.spelling import listing, name_key
 from polysieve.tabular.csv_writer import text_column
+from polysieve.tabular.file_table import (
+    HEADER_SEARCH_ROWS,
+    FileTable,
+    filled,
+    find_header,
+    title_notes,
+)
 from polysieve.tabular.options import check_size
-from polysieve.tabular.table import HEADER_SEARCH_ROWS, FileTable, filled, find_header, title_notes
 
 _Cell = tuple[Any, str]  # value and number format
 _EMPTY: _Cell = (None, "General")

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from polysieve.defence.pool import Pool, at_most
+from polysieve.polynomials.threads import map_blocks
 
 FOLDS = 5
 _TREES, _LEAF, _TRIED_COLUMNS = 48, 5, 0.3
@@ -44,9 +45,7 @@ class Sample:
         is_input = rows < inputs
         clump = _clumps(pool, inputs)
         mass, label_mass = np.isin(rows, drawn).astype(float), np.zeros(len(rows))
-        mass[is_input], label_mass[is_input] = (
-            values[rows[is_input]] for values in _masses(clump, codes)
-        )
+        mass[is_input], label_mass[is_input] = _masses(clump, codes, rows[is_input])
         clump = pd.factorize(clump[rows])[0]
         fold = (rng.permutation(clump.max() + 1) % FOLDS)[clump]
         position = np.where(is_input, rows, rows - inputs)
@@ -76,8 +75,13 @@ def _table_counts(clump: np.ndarray, inputs: int) -> list[np.ndarray]:
     return [np.bincount(part, minlength=clump.max() + 1) for part in np.split(clump, [inputs])]
 
 
-def _masses(clump: np.ndarray, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Cut the input's largest clumps down until it repeats itself no more than clean rows would."""
+def _masses(
+    clump: np.ndarray, codes: np.ndarray, rows: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Cut the input's largest clumps down until it repeats itself no more than clean rows would.
+
+    Returns the mass and the label mass of `rows`.
+    """
     own, trusted = np.split(clump, [len(codes)])
     in_input, in_reference = _table_counts(clump, len(codes))
     # Two independent samples share rows about as often as one repeats them. Beyond that the
@@ -89,9 +93,11 @@ def _masses(clump: np.ndarray, codes: np.ndarray) -> tuple[np.ndarray, np.ndarra
     larger = np.cumsum(np.bincount(sizes)[:0:-1])[::-1]
     rows_under_cap = np.cumsum(larger)
     cap = np.interp(len(sizes) / np.mean(1 / natural), rows_under_cap, 1 + np.arange(len(larger)))
-    alike = pd.factorize(own * (codes.max() + 1) + codes)[0]
-    mass = np.minimum(1, cap / in_input[own]) * np.where(in_reference[own] > 0, by_chance, 1)
-    return mass, np.minimum(1, cap / np.bincount(alike)[alike])
+    chosen = own[rows]
+    mates = np.flatnonzero(np.isin(own, chosen))
+    alike = pd.factorize(own[mates].astype(int) * (codes.max() + 1) + codes[mates])[0]
+    mass = np.minimum(1, cap / in_input[chosen]) * np.where(in_reference[chosen] > 0, by_chance, 1)
+    return mass, np.minimum(1, cap / np.bincount(alike)[alike[mates.searchsorted(rows)]])
 
 
 class Densities(NamedTuple):
@@ -123,18 +129,23 @@ def local_densities(
     guides = np.column_stack([_polynomial_guides(sample, targets), predicted])
     # Repeated, so that wide tables do not drown them.
     Z = np.hstack([sample.Z, *[guides] * max(1, sample.Z.shape[1] // 12)], dtype=np.float32)
-    total = np.zeros_like(targets)
+    plans = []
     for _ in range(_TREES // 2):
         half = (rng.permutation(sample.clump.max() + 1) % 2 == 0)[sample.clump]
-        for grown in (half, ~half):
-            tree = ExtraTreeRegressor(
-                min_samples_leaf=_LEAF,
-                max_features=_TRIED_COLUMNS,
-                random_state=rng.integers(2**31),
-            )
-            with config_context(skip_parameter_validation=True):
-                tree.fit(np.asfortranarray(Z[grown]), targets[grown], check_input=False)
-            total[~grown] += tree.predict(Z[~grown], check_input=False)
+        plans += [(grown, rng.integers(2**31)) for grown in (half, ~half)]
+
+    def read(plan: tuple[np.ndarray, int]) -> np.ndarray:
+        grown, seed = plan
+        tree = ExtraTreeRegressor(
+            min_samples_leaf=_LEAF, max_features=_TRIED_COLUMNS, random_state=seed
+        )
+        with config_context(skip_parameter_validation=True):
+            tree.fit(np.asfortranarray(Z[grown]), targets[grown], check_input=False)
+        return tree.predict(Z[~grown], check_input=False)
+
+    total = np.zeros_like(targets)
+    for (grown, _), values in zip(plans, map_blocks(read, plans), strict=True):
+        total[~grown] += values
     return Densities(total[:, 0], total[:, 1], total[:, 2], _distances(sample, trained))
 
 

@@ -5,6 +5,7 @@ import hashlib
 import html
 import logging
 from dataclasses import dataclass
+from functools import partial
 from importlib.resources import files
 
 import jinja2
@@ -18,6 +19,7 @@ from polysieve.defence.describing.rules import standout_columns
 from polysieve.defence.result import FilterResult, Group
 from polysieve.encoding.table import sample_rows
 from polysieve.learners.error_bound import bound_error
+from polysieve.polynomials.threads import side_by_side
 from polysieve.tabular import summary
 from polysieve.tabular.invocation import Invocation
 from polysieve.tabular.outputs import clean_name
@@ -78,6 +80,10 @@ class Card:
 def render_report(cleaning: Cleaning, run: Invocation) -> str:
     inputs, sieve, result = cleaning
     _log.info("Making the report")
+    # These two come first, as they need no cell of the file, which may still have to be read again.
+    error_bound, certificate = side_by_side(
+        partial(_error_bound, cleaning), partial(_certificate, cleaning)
+    )
     kept = np.flatnonzero(result.keep)
     worst = _most_doubted(result)
     script = files(__package__).joinpath("lookup.js").read_text(encoding="utf-8")
@@ -90,7 +96,7 @@ def render_report(cleaning: Cleaning, run: Invocation) -> str:
         headline=summary.headline(cleaning),
         kept=len(kept),
         measured=summary.measured_error(cleaning),
-        error_bound=_error_bound(cleaning),
+        error_bound=error_bound,
         cards=[_card(cleaning, g, run) for g in summary.main_groups(result.groups, _MOST_GROUPS)],
         index=index_rows(cleaning),
         difference_charts=_charts(
@@ -101,7 +107,7 @@ def render_report(cleaning: Cleaning, run: Invocation) -> str:
         classes=summary.class_counts(cleaning),
         unused=summary.unused_columns(cleaning),
         encoder=sieve.encoder_,
-        certificate=_certificate(cleaning),
+        certificate=certificate,
         clean_name=clean_name(run.train),
         script=script,
         script_digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
@@ -113,7 +119,12 @@ def _most_doubted(result: FilterResult) -> np.ndarray:
     """As many kept rows as are estimated to have a wrong label, the worst first."""
     kept = np.flatnonzero(result.keep)
     count = round((result.wrong_label_share or 0) * len(kept))
-    return kept[np.argsort(-result.label_doubt[kept], kind="stable")[:count]] if count else kept[:0]
+    if not count:
+        return kept[:0]
+    trust = -result.label_doubt[kept]
+    # Only the rows up to the cut need sorting.
+    near = np.flatnonzero(~(trust > np.partition(trust, count - 1)[count - 1]))
+    return kept[near[np.argsort(trust[near], kind="stable")[:count]]]
 
 
 def _sources(cleaning: Cleaning, doubted: np.ndarray) -> list[Source]:
@@ -158,7 +169,7 @@ def _labels(cleaning: Cleaning, group: Group) -> str:
     if cleaning.inputs.task == "regression":
         inside, overall = (summary.number(np.median(values), 4) for values in (y[group.rows], y))
         return f"Their median {cleaning.inputs.schema.label} is {inside}; the file's is {overall}."
-    codes, classes = cleaning.classes
+    codes, classes = cleaning.inputs.classes
     shares = np.bincount(codes[group.rows]) / len(group.rows)
     share = "All" if shares.max() == 1 else summary.percent(shares.max())
     return f"{share} are labelled “{classes[shares.argmax()]}”."
@@ -191,7 +202,7 @@ def _error_bound(cleaning: Cleaning) -> ErrorBound | None:
 def _certificate(cleaning: Cleaning) -> str:
     inputs, sieve, result = cleaning
     Z, Z_ref = (
-        sieve.encoder_.transform(table.iloc[sample_rows(len(table), DESCRIBED_ROWS)])
+        sieve.encoder_.transform(table, sample_rows(len(table), DESCRIBED_ROWS))
         for table in (inputs.X, inputs.X_ref)
     )
     return describe_certificate(result.certificate, Z, Z_ref, result.keep)

@@ -27,7 +27,9 @@ class FileTable:
     write_rows: Callable[[Path, np.ndarray], None]
     separator: str | None = None
     notes: list[str] = field(default_factory=list)
-    read_again: Callable[[], "FileTable"] | None = None  # where that is quick
+    # The cells of some rows, fresh from the file; only where that is quick.
+    read_rows: Callable[[np.ndarray], list[pa.ChunkedArray]] | None = None
+    read_again: Callable[[], "FileTable"] | None = None  # likewise
     rows: int = 0
 
     def __post_init__(self) -> None:
@@ -38,6 +40,10 @@ class FileTable:
 
     def column(self, name: str) -> pa.ChunkedArray:
         return self.columns[self.names.index(name)]
+
+    def take(self, rows: np.ndarray) -> list[pa.ChunkedArray]:
+        """The cells of these rows."""
+        return [cells.take(rows) for cells in self.columns]
 
     def cell(self, row: int, column: int) -> str:
         """The start of a message about one cell."""

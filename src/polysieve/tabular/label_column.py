@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
+import pandas as pd
 
 from polysieve.encoding.cells import as_text, distinct_text
 from polysieve.encoding.spelling import BLANKS, NUMBER_GAPS, listing, tidy
 from polysieve.learners.labels import MAX_CLASSES, label_key, read_quantity, usual_spellings
+from polysieve.tabular.file_table import FileTable
 from polysieve.tabular.options import ReadOptions
-from polysieve.tabular.table import FileTable
 
 # "NA" beside "EU" and "APAC" is a class; beside these, or beside numbers, it is a gap.
 _TRUTH_VALUES = {"true", "false", "yes", "no", "t", "f", "y", "n"}
@@ -25,9 +24,9 @@ def read_target_column(
     values, doubt = read_quantity(table.cells(options), position, options.task)
     notes = [doubt] if doubt else []
     if values is None:
-        values, merges = read_labels(table, position, options.missing)
-        notes += merges + _check_classes(table, position, values)
-        labelled = values != ""
+        codes, classes, merges = _coded_labels(table, position, options.missing)
+        notes += merges + _check_classes(table, position, codes, classes)
+        values, labelled = classes[codes], (classes != "")[codes]
     else:
         labelled = ~np.isnan(values)
         if not labelled.any() or np.nanmin(values) == np.nanmax(values):
@@ -40,10 +39,16 @@ def read_target_column(
     return values, labelled, notes
 
 
-def read_labels(
+def read_labels(table: FileTable, position: int, missing: Sequence[str]) -> np.ndarray:
+    """Each row's class in its commonest spelling, and "" where there is none."""
+    codes, classes, _ = _coded_labels(table, position, missing)
+    return classes[codes]
+
+
+def _coded_labels(
     table: FileTable, position: int, missing: Sequence[str]
-) -> tuple[np.ndarray, list[str]]:
-    """Each row's class in its commonest spelling, "" where there is none, and notes."""
+) -> tuple[np.ndarray, np.ndarray, list[str]]:
+    """Each row's position among the classes, the classes in order of appearance, and notes."""
     codes, distinct = distinct_text(table.columns[position])
     written = [tidy(label) for label in distinct.to_pylist()]
     keys = [label_key(label) for label in written]
@@ -55,19 +60,22 @@ def read_labels(
     usual = ["" if key in gaps else label for key, label in zip(keys, usual, strict=True)]
     merged = {old: new for old, new in zip(written, usual, strict=True) if new not in ("", old)}
     notes = [f"{table.path}: read the label {old!r} as {new!r}." for old, new in merged.items()]
-    return np.array(usual, dtype=str)[codes], notes[:5]
+    merging, classes = pd.factorize(np.array(usual, dtype=object))
+    return merging[codes], classes, notes[:5]
 
 
-def _check_classes(table: FileTable, position: int, labels: np.ndarray) -> list[str]:
+def _check_classes(
+    table: FileTable, position: int, codes: np.ndarray, names: np.ndarray
+) -> list[str]:
     """Refuse labels that cannot train a classifier. Returns notes on the doubtful ones."""
     where = f"{table.path}, column {table.names[position]!r}"
-    rows = pc.value_counts(pa.array(labels, mask=labels == "").drop_null())
-    classes, counts = (rows.field(part).to_numpy(False) for part in ("values", "counts"))
+    classes, counts = names[names != ""], np.bincount(codes)[names != ""]
     if len(classes) < 2:
         held = f"only one class, {str(classes[0])!r}" if len(classes) else "no labels"
-        if len(classes) and len(gaps := np.flatnonzero(labels == "")):
+        if len(classes) and len(gaps := np.flatnonzero((names == "")[codes])):
             gap = as_text(table.columns[position])[int(gaps[0])].as_py()
-            held += f", and {len(gaps):,} gap(s) such as {gap!r}; if that is a class, rename it"
+            held += f", and {len(gaps):,} missing value(s) such as {gap!r}"
+            held += "; if that is a class, rename it"
         raise ValueError(f"{where}: {held}. Add rows of another class, or check --label.")
     if len(classes) > min(MAX_CLASSES, max(counts.sum() // 2, _FEW_ROWS)):
         raise ValueError(
