@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from polysieve.defence.describing.conditions import percent
 from polysieve.defence.describing.rules import Rule, split_by_rules
 from polysieve.defence.evidence import Scored
 from polysieve.defence.findings import Finding, Tables
 from polysieve.defence.oddities import LEAST_GROUP
 from polysieve.defence.relabelling import Mended
 from polysieve.defence.weighing import Judgement
+from polysieve.encoding.spelling import percent
 
 # More rules than this for one kind of finding only slice it thinner.
 _MOST_RULES = 3

@@ -71,6 +71,14 @@ def shorten(text: str, most: int = 60) -> str:
     return text if len(text) <= most else text[: most - 1] + "…"
 
 
+def percent(share: float, decimals: int = 0) -> str:
+    """Rounded, but to 0% or 100% only if that is exact."""
+    edge = min(share, 1 - share)
+    if 0 < edge < 0.001:
+        return "under 0.1%" if share < 0.5 else "over 99.9%"
+    return f"{share:.{0 if edge == 0 else 1 if edge < 0.01 else decimals}%}"
+
+
 def listing(names: Sequence[object], most: int = 8) -> str:
     """Quoted names for a one-line message."""
     shown = ", ".join(repr(shorten(str(name))) for name in names[:most])

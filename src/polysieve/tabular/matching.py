@@ -18,7 +18,7 @@ from polysieve.defence.pool import Pool
 from polysieve.encoding.encoder import TableEncoder
 from polysieve.filtering.iterative import iterative_filter
 from polysieve.learners.theorems import tester_accepts, tester_arguments
-from polysieve.tabular.summary import percent
+from polysieve.tabular.summary import fine_percent
 
 _log = logging.getLogger(__name__)
 FALSE_REJECTION = 0.05
@@ -63,8 +63,8 @@ def paper_test(X: Any, X_ref: Any, tau: float, degree: int, epsilon: float) -> M
     removed = int(np.count_nonzero(~run.keep))
     return Match(
         run.certified and tester_accepts(removed, rows, epsilon, tau),
-        f"the filter of degree {degree} removed {percent(removed / rows)} of the rows and ended "
-        f"{run.status}; tau + epsilon/2 allows {percent(tau + epsilon / 2)}.{note}",
+        f"the filter of degree {degree} removed {fine_percent(removed / rows)} of the rows and ended "
+        f"{run.status}; tau + epsilon/2 allows {fine_percent(tau + epsilon / 2)}.{note}",
     )
 
 

@@ -1,6 +1,7 @@
 """The findings in words, for the terminal and the report alike."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -8,24 +9,19 @@ import numpy as np
 from polysieve.defence.comparing.differences import Difference
 from polysieve.defence.defence import MANY_DOUBTED
 from polysieve.defence.result import Group
-from polysieve.encoding.spelling import shorten
+from polysieve.encoding.spelling import percent, shorten
 from polysieve.tabular.sifting import Findings
 
 _MOST_LISTED = 5
 _MOST_GROUPS = 10
+
+fine_percent = partial(percent, decimals=1)
 
 
 class ClassCount(NamedTuple):
     label: str
     rows: int
     dropped: int
-
-
-def percent(share: float) -> str:
-    """Never rounds some to none, or most to all."""
-    if 0 < share < 0.0005 or 0.9995 <= share < 1:
-        return "under 0.1%" if share < 0.5 else "over 99.9%"
-    return f"{share:.0%}" if share in (0, 1) else f"{share:.1%}"
 
 
 def counted(count: int, noun: str = "") -> str:
@@ -57,7 +53,7 @@ def headline(findings: Findings) -> str:
     inputs, result = findings.inputs, findings.result
     rows = len(inputs.table)
     dropped, unlabelled = rows - np.count_nonzero(result.keep), rows - len(result.keep)
-    action = f"dropped {dropped:,} of {rows:,} rows ({percent(dropped / rows)})"
+    action = f"dropped {dropped:,} of {rows:,} rows ({fine_percent(dropped / rows)})"
     action = action if dropped else f"kept all {counted(rows, 'row')}"
     if unlabelled:
         action += f", {'all' if unlabelled == dropped else f'{unlabelled:,}'} for lack of a label"
@@ -108,7 +104,7 @@ def measured_error(findings: Findings) -> str:
         return ""
     numeric = findings.inputs.task == "regression"
     cleaned, unfiltered = (
-        number(error, 4) if numeric else percent(error)
+        number(error, 4) if numeric else fine_percent(error)
         for error in (measured.cleaned, measured.unfiltered)
     )
     name = "Mean absolute error" if numeric else "Error"
@@ -159,7 +155,7 @@ def _details(findings: Findings) -> Iterator[str]:
     if result.unchecked and outcome(findings) != "unchecked":
         yield f"Could not check in full: {result.unchecked.rstrip('.')}."
     if result.wrong_label_share:
-        share = percent(result.wrong_label_share)
+        share = fine_percent(result.wrong_label_share)
         yield f"Labels that look wrong: an estimated {share} of those kept. rows.csv scores each."
     if result.trusted_labels:
         yield f"Used {counted(result.trusted_labels, 'trusted label')}."

@@ -7,9 +7,10 @@ import numpy as np
 
 from polysieve.defence.comparing.comparison import Pair
 from polysieve.defence.comparing.slip import TRACE, distance, missing_hint, subject
-from polysieve.defence.describing.conditions import percent, quote
+from polysieve.defence.describing.conditions import quote
 from polysieve.defence.describing.stacked import spell
 from polysieve.defence.two_shares import deviance
+from polysieve.encoding.spelling import percent
 
 _MOST_LISTED = 4  # values in one sentence
 

@@ -10,6 +10,7 @@ import pandas as pd
 from scipy import sparse
 from scipy.special import chdtri
 
+from polysieve.defence.cells import equal_rows
 from polysieve.defence.describing.stacked import Levels, Stacked
 from polysieve.defence.two_shares import deviance
 from polysieve.encoding.table import Table, sample_rows
@@ -92,7 +93,7 @@ class Comparison:
         # In samples of one size, whatever is done to both leaves equal populations equal.
         size = min(len(rows), len(trusted))
         even = np.append(sample_rows(len(rows), size), len(rows) + sample_rows(len(trusted), size))
-        self._content = pd.factorize(_digests(self.stacked)[even])[0].reshape(2, size)
+        self._content = pd.factorize(_contents(self.stacked)[even])[0].reshape(2, size)
         cells = pd.factorize(cell[np.append(rows, table.shape[0] + trusted)[even]])[0]
         drawn = np.zeros(len(rows) + len(trusted), dtype=bool)
         drawn[even] = _draws(cells.reshape(2, size), self._content).ravel()
@@ -182,20 +183,16 @@ def off_grid(values: np.ndarray, step: float | np.ndarray) -> np.ndarray:
         return np.abs(steps - np.rint(steps)) > np.finfo(np.float32).eps * np.abs(steps)
 
 
-def _digests(stacked: Stacked) -> np.ndarray:
+def _contents(stacked: Stacked) -> np.ndarray:
     """A number for each row that only equal rows share."""
     numbers = stacked.numbers
+    if sparse.issparse(numbers):  # a random mixture of its values stands for a row
+        numbers = numbers.arcsinh()
+        np.nan_to_num(numbers.data, copy=False, nan=1e3, posinf=2e3, neginf=3e3)
+        numbers = numbers @ np.random.default_rng(0).random(numbers.shape[1])
     codes = [column.codes for column in stacked.levels.values() if not column.unused]
-    keys = pd.util.hash_array(np.arange(1, numbers.shape[1] + len(codes) + 1)) | np.uint64(1)
-    values = numbers.data if sparse.issparse(numbers) else numbers
-    bits = (values + 0.0).view(np.uint64)
-    bits ^= bits >> np.uint64(32)
-    if sparse.issparse(numbers):
-        bits = sparse.csr_array((bits, numbers.indices, numbers.indptr), shape=numbers.shape)
-    digests = bits @ keys[: numbers.shape[1]]
-    for column, key in zip(codes, keys[numbers.shape[1] :], strict=True):
-        digests += column.astype(np.uint64) * key
-    return digests
+    # Adding zero turns -0.0 into 0.0.
+    return equal_rows(np.column_stack([numbers, *codes]) + 0.0)
 
 
 def _draws(cell: np.ndarray, content: np.ndarray) -> np.ndarray:

@@ -6,8 +6,8 @@ import numpy as np
 
 from polysieve.defence.comparing.comparison import STEPS, Pair, off_grid
 from polysieve.defence.comparing.slip import SLACK, TRACE, Mend, Slip, distance, subject
-from polysieve.defence.describing.conditions import percent
 from polysieve.defence.two_shares import deviance
+from polysieve.encoding.spelling import percent
 
 
 def find_rounding(pair: Pair) -> Slip | None:

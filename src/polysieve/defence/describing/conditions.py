@@ -168,12 +168,3 @@ def quote(value: Any) -> str:
     if value is None:
         return "empty"
     return f"“{value}”" if isinstance(value, str) else spell(value)
-
-
-def percent(share: float) -> str:
-    """Rounded, but to 0% or 100% only if that is exact."""
-    if 0 < share < 0.001:
-        return "under 0.1%"
-    if 0.999 < share < 1:
-        return "over 99.9%"
-    return f"{share:.1%}" if 0 < min(share, 1 - share) < 0.01 else f"{share:.0%}"

@@ -19,9 +19,10 @@ from polysieve.defence.describing.condition_search import (
     best_range,
     promising_columns,
 )
-from polysieve.defence.describing.conditions import Condition, Unseen, percent
+from polysieve.defence.describing.conditions import Condition, Unseen
 from polysieve.defence.describing.stacked import Stacked, column_of
 from polysieve.defence.two_shares import deviance
+from polysieve.encoding.spelling import percent
 from polysieve.encoding.table import Table, dense, sample_rows
 
 _SAMPLE_ROWS = 1_000  # measures a share to within two points

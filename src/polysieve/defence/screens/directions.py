@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import sparse
 
-from polysieve.defence.describing.conditions import percent
 from polysieve.defence.findings import Finding
 from polysieve.defence.screens import evidence
 from polysieve.defence.screens.evidence import ALL_FALSE, FALSE, PURE, SURE
@@ -14,6 +13,7 @@ from polysieve.defence.screens.opinion import Opinion, learn
 from polysieve.defence.screens.regions import Region, RegionSearch
 from polysieve.defence.screens.scene import Scene
 from polysieve.defence.screens.similarity import Similarity
+from polysieve.encoding.spelling import percent
 from polysieve.encoding.table import sample_rows
 
 _LEAST_COLUMNS = 32  # in fewer, the general defence sees every direction

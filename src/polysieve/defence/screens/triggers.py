@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from polysieve.defence.describing.conditions import percent
 from polysieve.defence.describing.rules import Rule
 from polysieve.defence.findings import Finding
 from polysieve.defence.screens import evidence
@@ -22,6 +21,7 @@ from polysieve.defence.screens.marks import LEAST_ROWS, Mark, lacks
 from polysieve.defence.screens.opinion import Opinion, draw_folds, learn
 from polysieve.defence.screens.scene import Scene
 from polysieve.defence.screens.suspects import Suspect, find_suspects
+from polysieve.encoding.spelling import percent
 
 _MOST_ACQUITTALS = 5  # each costs a model, and the suspects come strongest first
 _PHRASE_WORDS = 4  # enough to name a phrase by

@@ -59,7 +59,7 @@ _TEMPLATES = jinja2.Environment(
 )
 _TEMPLATES.filters.update(
     count=summary.counted,
-    percent=summary.percent,
+    percent=summary.fine_percent,
     decision=summary.decision,
     bounded=_bounded,
     table_rows=_table_rows,
@@ -171,7 +171,7 @@ def _labels(cleaning: Cleaning, group: Group) -> str:
         return f"Their median {cleaning.inputs.schema.label} is {inside}; the file's is {overall}."
     codes, classes = cleaning.inputs.classes
     shares = np.bincount(codes[group.rows]) / len(group.rows)
-    share = "All" if shares.max() == 1 else summary.percent(shares.max())
+    share = "All" if shares.max() == 1 else summary.fine_percent(shares.max())
     return f"{share} are labelled “{classes[shares.argmax()]}”."
 
 
