@@ -25,9 +25,9 @@ def test_the_sentence_compares_with_chance_and_with_the_whole_input():
 
     rows = np.arange(1000)
     assert "as close to the reference" in sentence(rows >= 100)
-    assert "Before cleaning, the figure was" in sentence(rows >= 100)
+    assert "Before cleaning, the factor was" in sentence(rows >= 100)
     assert "by more than chance" in sentence(rows < 990)
-    assert "does not tell the kept rows from the whole input" in sentence(rows < 990)
+    assert "does not score clearly worse" in sentence(rows < 990)
 
 
 def test_no_figure_is_shown_without_a_yardstick():

@@ -67,7 +67,7 @@ def test_a_clean_table_gets_a_close_bound_that_grows_with_q(rng):
     assert values[0] == bound.value
     assert values[3] == pytest.approx(ratios[3] / ratios[0] * bound.value, rel=0.15)
     assert f"{bound.clean_rows:,} of the 1,000 input rows" in bound.sentence()
-    assert "Q = 2." in bound.ratio_sentence()
+    assert "contamination ratio 2." in bound.ratio_sentence()
 
 
 def test_a_flood_that_wins_its_region(rng):

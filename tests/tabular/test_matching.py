@@ -18,7 +18,7 @@ def purchases(seed, customers=400, shift=0):
 def test_rows_of_one_customer_are_one_draw():
     match = contrast_test(purchases(1), purchases(2), tau=0.05)
     assert match.accepted
-    assert "'customer_id' count as one draw, which leaves 400 in the input" in match.explanation
+    assert "'customer_id' count as one observation, which leaves 400 in" in match.explanation
 
 
 def test_a_shift_among_customers_is_still_rejected():

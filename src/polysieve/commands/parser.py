@@ -27,7 +27,7 @@ _DESCRIPTIONS = {
         "Compare TRAIN with a trusted, unlabelled reference and write to the folder --out:\n"
         "  report.html      the verdict, and each group of rows with its evidence\n"
         "  clean.csv        the kept rows as you wrote them (.xlsx, .parquet for such input)\n"
-        "  rows.csv         every row: keep or drop, why, its group and the doubt in its label\n"
+        "  rows.csv         every row: keep or drop, why, its group, how doubtful its label is\n"
         "  review.csv       reference rows to label, if that would help; see --reference-labels\n"
         "  certificate.npz  for `polysieve verify`\n"
         "Exits 1, with the files written, if the poison cannot be told from clean rows.",
@@ -55,7 +55,7 @@ _DESCRIPTIONS = {
     ),
     "verify": (
         "recheck a certificate from the two original files",
-        "Recompute the certificate's moments from TRAIN and the reference, and check the\n"
+        "Recheck the certificate's proof from TRAIN and the reference, and check the\n"
         "rows.csv and clean file beside it. Exits 1 if a row, label or weight was altered.",
         "verify cleaned/certificate.npz train.csv --reference trusted.csv",
     ),
@@ -83,7 +83,9 @@ def build_parser() -> argparse.ArgumentParser:
         )
         for name, (brief, text, usage) in _DESCRIPTIONS.items()
     )
-    commands.add_parser("tables", help="run the papers' tables here; takes Snakemake's arguments")
+    commands.add_parser(
+        "tables", help="run the experiments in this folder; takes Snakemake's arguments"
+    )
 
     verify.add_argument("certificate", metavar="CERTIFICATE", help="the file, or its folder")
     for command in (clean, fit, verify):
@@ -96,11 +98,15 @@ def build_parser() -> argparse.ArgumentParser:
             "--reference",
             required=True,
             metavar="REF",
-            help="a trusted table with the same feature columns, or a marginal with mean 0 and "
-            "variance 1: gaussian, cube, uniform, laplace, logistic",
+            help="a trusted table with the same feature columns, or the name of a distribution "
+            "whose columns have mean 0 and variance 1: gaussian, cube, uniform, laplace, logistic",
         )
     for command, text in (
-        (clean, "the column to predict; without it, rows are judged on features alone"),
+        (
+            clean,
+            "the column to predict; without it, only extreme values and surplus copies of a row "
+            "are dropped",
+        ),
         (fit, "the column to predict: classes or numbers"),
         (test, "a column of labels, to leave out"),
     ):
@@ -169,11 +175,22 @@ def _add_knowledge(command: argparse.ArgumentParser) -> None:
 
 
 def _add_filter(command: argparse.ArgumentParser) -> None:
-    group = command.add_argument_group("the filter (each is chosen from the data unless given)")
+    group = command.add_argument_group("tuning (rarely needed)")
     for option, kind, letter, text in (
-        ("--degree", int, "D", "degree of the certificate's polynomials"),
-        ("--contamination-ratio", float, "Q", "input rows per clean row"),
-        ("--selectivity", float, "R", "group rows that are R times as dense as the reference"),
+        (
+            "--degree",
+            int,
+            "D",
+            "degree of the certificate's polynomials, and for fit of the model too "
+            "(default: from the data)",
+        ),
+        ("--contamination-ratio", float, "Q", "input rows per clean row (default: estimated)"),
+        (
+            "--selectivity",
+            float,
+            "R",
+            "how many times denser than clean data a region must be to be examined (default 1.25)",
+        ),
     ):
         group.add_argument(option, type=_auto_or(kind), default="auto", metavar=letter, help=text)
 
@@ -187,13 +204,14 @@ def _add_tester(command: argparse.ArgumentParser) -> None:
         choices=["contrast", "paper"],
         default="contrast",
         help="contrast (default) rejects when the distance exceeds tau with 95%% confidence; "
-        "paper is the tolerant tester of Theorem 4.8, which sees only far-out shifts",
+        "paper is the tester of the iterative-filtering paper (Theorem 4.8), which sees only "
+        "far-out shifts",
     )
-    for option, kind, default in (
-        ("--degree", _bounded(int, 1, float("inf")), 2),
-        ("--epsilon", _bounded(float, 0, 1), 0.1),
+    for option, kind, default, meaning in (
+        ("--degree", _bounded(int, 1, float("inf")), 2, "the filter's degree"),
+        ("--epsilon", _bounded(float, 0, 1), 0.1, "the accuracy"),
     ):
-        text = f"for --method paper (default {default})"
+        text = f"for --method paper: {meaning} (default {default})"
         command.add_argument(option, type=kind, default=default, help=text)
 
 
@@ -202,8 +220,13 @@ def _add_reading(command: argparse.ArgumentParser, with_reference: bool) -> None
     repeated: dict[str, Any] = {"action": "append", "default": []}
     add("--encoding", default="utf-8", metavar="NAME", help="such as cp1252 (default utf-8)")
     add("--sheet", metavar="NAME", help="the sheet of a workbook")
-    add("--decimal", choices=[".", ","], metavar="MARK", help=". or , where a file leaves doubt")
-    add("--missing", metavar="VALUE", help="* one more value that marks a gap", **repeated)
+    add(
+        "--decimal",
+        choices=[".", ","],
+        metavar="MARK",
+        help=". or , if the file does not show which",
+    )
+    add("--missing", metavar="VALUE", help="* another cell value to read as missing", **repeated)
     add("--lenient", action="store_true", help="do not stop at a word among numbers")
     add("--id", metavar="COLUMN", help="the column that identifies a row")
     if with_reference:

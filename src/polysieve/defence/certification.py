@@ -32,7 +32,7 @@ _HALVINGS = 3
 # Two figures closer than this factor say the same, given the search's precision and chance.
 _CLEAR_FACTOR = 1.5
 _NO_YARDSTICK = (
-    "Its figure cannot be judged: the reference is so small or sparse that one half of it does "
+    "Its factor cannot be judged: the reference is so small or sparse that one half of it does "
     "not bound the other."
 )
 
@@ -150,8 +150,8 @@ def describe_certificate(
     if whole == np.inf:
         return f"{text} Before cleaning, no bound held."
     if whole > _CLEAR_FACTOR * max(figure, chance):
-        return f"{text} Before cleaning, the figure was {figure_text(whole)}."
-    return f"{text} The measure does not tell the kept rows from the whole input."
+        return f"{text} Before cleaning, the factor was {figure_text(whole)}."
+    return f"{text} The uncleaned input does not score clearly worse."
 
 
 def describe_chance(figure: float, Z_ref: np.ndarray, rows: int, degree: int) -> str:
@@ -172,8 +172,8 @@ def _compared(figure: float, chance: float) -> str:
         else "are as close to the reference as this measure can tell"
     )
     return (
-        f"One half of the reference against the other reaches about {figure_text(chance)}, so the "
-        f"kept rows {reading}."
+        f"Chance alone gives about {figure_text(chance)} (one half of the reference against the "
+        f"other), so the kept rows {reading}."
     )
 
 

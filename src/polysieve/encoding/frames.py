@@ -34,7 +34,7 @@ def infer_schema(reference: Table, given: Mapping[str, str]) -> Schema:
         if column.words:
             warnings.warn(
                 f"Column {column.name!r} of the reference holds {listing(column.words, 3)} among "
-                "its numbers, which is read as a gap. If it holds categories, give it the dtype "
+                "its numbers, which is read as missing. If it holds categories, give it the dtype "
                 "`category`.",
                 stacklevel=2,
             )

@@ -83,9 +83,9 @@ def read_numbers(
 def not_a_number(cells: Cells, position: int, odd: np.ndarray) -> ValueError:
     others = f" (nor are {len(odd) - 1:,} more cells)" if len(odd) > 1 else ""
     remedy = cells.advice(
-        "give --missing VALUE if it marks a gap, --text COLUMN if the column holds categories, or "
-        "--lenient to go on",
-        "make it NaN if it marks a gap",
+        "give --missing VALUE if it means a missing value, --text COLUMN if the column holds "
+        "categories, or --lenient to go on",
+        "make it NaN if it means a missing value",
     )
     return ValueError(
         f"{cells.cell(int(odd[0]), position)} is not a number{others}. Correct it, or {remedy}."

@@ -47,7 +47,8 @@ def contrast_test(X: Any, X_ref: Any, tau: float, seed: int = 0) -> Match:
     estimate, lower = measure_distance(encoded, reference, seed)
     found = f"found a distance of {estimate:.3f} from the reference"
     if lower > tau:
-        return Match(False, f"{found} (95% bound: {lower:.3f}), above tau = {tau:g}.{note}")
+        sure = f"at least {lower:.3f}, with 95% confidence"
+        return Match(False, f"{found} ({sure}), above tau = {tau:g}.{note}")
     if estimate > tau:
         doubt = f"sampling error allows as little as {lower:.3f}. More rows would settle it"
         return Match(True, f"{found}, above tau = {tau:g}, but {doubt}.{note}")
@@ -63,8 +64,8 @@ def paper_test(X: Any, X_ref: Any, tau: float, degree: int, epsilon: float) -> M
     removed = int(np.count_nonzero(~run.keep))
     return Match(
         run.certified and tester_accepts(removed, rows, epsilon, tau),
-        f"the filter of degree {degree} removed {fine_percent(removed / rows)} of the rows and ended "
-        f"{run.status}; tau + epsilon/2 allows {fine_percent(tau + epsilon / 2)}.{note}",
+        f"the filter of degree {degree} removed {fine_percent(removed / rows)} of the rows and "
+        f"ended {run.status}; tau + epsilon/2 allows {fine_percent(tau + epsilon / 2)}.{note}",
     )
 
 
@@ -88,7 +89,7 @@ def _encode(X: Any, X_ref: Any, seed: int) -> tuple[np.ndarray, np.ndarray, str]
     if not grouping:
         return encoded[0], encoded[1], ""
     note = (
-        f"Rows that share their {' or '.join(grouping)} count as one draw, which leaves "
+        f"Rows that share their {' or '.join(grouping)} count as one observation, which leaves "
         f"{len(rows[0]):,} in the input and {len(rows[1]):,} in the reference"
     )
     if min(map(len, rows)) < _MIN_DRAWS:

@@ -79,12 +79,12 @@ class ErrorBound:
             return ""
         shown = self.by_ratio[1::2]
         steps = [
-            f"{_percent(bound)} if {1 / ratio:.0%} are clean (Q = {ratio:.2f})"
+            f"{_percent(bound)} if {1 / ratio:.0%} are clean (contamination ratio {ratio:.2f})"
             for ratio, bound in shown[: 1 + sum(bound < 1 for _, bound in shown)]
         ]
         return (
-            "Poison that is spread like the reference cannot be counted, so fewer rows may be "
-            f"clean. The bound is {'; '.join(steps)}. Add the share of any clean rows that were "
+            "Poison that is distributed like the reference cannot be counted, so fewer rows may "
+            f"be clean. The bound is {'; '.join(steps)}. Add the share of any clean rows that were "
             "relabelled or removed."
         )
 

@@ -41,7 +41,7 @@ def subject(pair: Pair) -> str:
 def missing_hint(value: Any) -> str:
     word = spell(value)
     word = word if re.fullmatch(r"[\w.+-]+", word) else f'"{word}"'
-    return f"if {quote(value)} stands for a gap, pass --missing={word}"
+    return f"if {quote(value)} means a missing value, pass --missing={word}"
 
 
 def gap_text(pair: Pair, value: Any, side: int) -> str:
