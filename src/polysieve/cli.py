@@ -9,6 +9,7 @@ from polysieve.commands import actions
 from polysieve.commands.interpreter import tuned_interpreter
 from polysieve.commands.parser import build_parser
 from polysieve.commands.terminal import printable, show, tidy_on_termination
+from polysieve.tabular.call_stack import with_room
 
 ERROR = 2
 BUG = 3
@@ -47,7 +48,7 @@ def _run(arguments: list[str]) -> int:
         show()
         return int(stop.code or 0)
     with tidy_on_termination(), tuned_interpreter():
-        return getattr(actions, parsed.command)(parsed)
+        return with_room(lambda: getattr(actions, parsed.command)(parsed))
 
 
 def _fail(message: str) -> int:

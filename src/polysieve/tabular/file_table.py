@@ -30,10 +30,11 @@ class FileTable:
     # The cells of some rows, fresh from the file; only where that is quick.
     read_rows: Callable[[np.ndarray], list[pa.ChunkedArray]] | None = None
     read_again: Callable[[], "FileTable"] | None = None  # likewise
-    rows: int = 0
+    shelved: bool = False  # whether `columns` would call `read_again`
+    rows: int = field(init=False)
 
     def __post_init__(self) -> None:
-        self.rows = self.rows or (len(self.columns[0]) if self.columns else 0)
+        self.rows = len(self.columns[0]) if self.columns else 0
 
     def __len__(self) -> int:
         return self.rows
@@ -43,6 +44,10 @@ class FileTable:
 
     def take(self, rows: np.ndarray) -> list[pa.ChunkedArray]:
         """The cells of these rows."""
+        if not len(rows):
+            return [pa.chunked_array([], pa.string()) for _ in self.names]
+        if self.shelved and self.read_rows:
+            return self.read_rows(rows)
         return [cells.take(rows) for cells in self.columns]
 
     def cell(self, row: int, column: int) -> str:

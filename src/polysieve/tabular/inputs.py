@@ -11,7 +11,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from polysieve.encoding.kinds import ON_REQUEST
 from polysieve.encoding.schema import UNUSED, Schema
@@ -25,7 +24,7 @@ from polysieve.tabular.file_table import FileTable
 from polysieve.tabular.label_column import read_labels, read_target_column
 from polysieve.tabular.options import DEFAULTS, ReadOptions
 from polysieve.tabular.reading import find_columns, read_table, require_column
-from polysieve.tabular.shelf import shelved
+from polysieve.tabular.shelf import shelve
 
 _log = logging.getLogger(__name__)
 
@@ -130,37 +129,29 @@ def read_inputs(
     classes: bool = True,
     schema: Schema | None = None,
     expected: Sequence[str] = (),
-    shelve: bool = True,
+    hold_cells: bool = False,
 ) -> Inputs:
     """Read both files; `reference` may name a marginal.
 
     Without `classes` the label column is only set aside, and may be in either file.
     A `schema` replaces inspection. `expected` are further names of the training file's columns.
-    Without `shelve`, that file's cells stay in memory.
+    With `hold_cells`, that file's cells stay in memory.
     """
     _log.info("Reading %s", train)
     fill_merged = schema is None or schema.fill_merged
     table = read_table(train, [*filter(None, [label]), *expected], options, fill_merged=fill_merged)
     if label and classes:
         require_column(table, label, "--label")
-    trusted = read_reference(reference, table, options, fill_merged)
+    trusted = _read_reference(reference, table, options, fill_merged)
     in_reference = label and isinstance(trusted, FileTable) and find_columns(trusted, [label])
     if label and in_reference and not find_columns(table, [label]):
         options = replace(options, ignore=(*options.ignore, label))
         label = None
-    inputs = join_tables(table, trusted, label, options, classes, schema)
-    inputs.table = shelved(table, inputs.schema.label) if shelve else table
-    inputs.reference = inputs.reference and shelved(inputs.reference, inputs.schema.label)
-    del table, trusted
-    pa.default_memory_pool().release_unused()
-    return inputs
+    return _join_tables(table, trusted, label, options, classes, schema, hold_cells)
 
 
-def read_reference(
-    reference: Path | str,
-    train: FileTable | None = None,
-    options: ReadOptions = DEFAULTS,
-    fill_merged: bool = True,
+def _read_reference(
+    reference: Path | str, train: FileTable, options: ReadOptions, fill_merged: bool
 ) -> FileTable | str:
     """The reference's cells, or the name of a marginal. `train` helps to find the header."""
     if not Path(reference).is_file():
@@ -172,16 +163,17 @@ def read_reference(
                 f"{', '.join(MARGINALS)}."
             )
     _log.info("Reading %s", reference)
-    return read_table(reference, train.names if train else [], options, True, fill_merged)
+    return read_table(reference, train.names, options, True, fill_merged)
 
 
-def join_tables(
+def _join_tables(
     train: FileTable,
     reference: FileTable | str,
-    label: str | None = None,
-    options: ReadOptions = DEFAULTS,
-    classes: bool = True,
-    schema: Schema | None = None,
+    label: str | None,
+    options: ReadOptions,
+    classes: bool,
+    schema: Schema | None,
+    hold_cells: bool,
 ) -> Inputs:
     trusted = None if isinstance(reference, str) else reference
     notes = [*train.notes]
@@ -198,6 +190,8 @@ def join_tables(
         schema = replace(choose_columns(train, trusted, label, options), task=task)
     # The filter takes an infinite value for one that the reference never holds.
     X = schema.read(train.cells(options), np.inf if options.lenient else None)
+    if not hold_cells:
+        shelve(train, label)
     X.attrs[UNUSED] = schema.unused
     if not labelled.all():
         X = X[labelled].reset_index(drop=True)
@@ -205,6 +199,7 @@ def join_tables(
         X_ref, name = _sample_marginal(train, str(reference), schema, X), str(reference)
     else:
         X_ref = schema.read(trusted.cells(options), np.nan if options.lenient else None)
+        shelve(trusted, label)
         name = trusted.path.name
         notes += trusted.notes
         if trusted.separator and options.reference_encoding is None:

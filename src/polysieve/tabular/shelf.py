@@ -14,24 +14,14 @@ from polysieve.tabular.file_table import FileTable
 LEAST_CELLS = 2_000_000
 
 
-def shelved(table: FileTable, label: str | None) -> FileTable:
-    """The same table with only its labels in memory, if it is large and quick to read again."""
+def shelve(table: FileTable, label: str | None) -> None:
+    """Leave only the labels in memory, if the table is large and quick to read again."""
     if table.read_again is None or len(table) * len(table.names) < LEAST_CELLS:
-        return table
+        return
     positions = find_names(table.names, [label] if label else [], table.path).values()
     shelf = _Shelf(table.read_again, len(table.names), {j: table.columns[j] for j in positions})
-    return _ShelvedTable(**vars(table) | {"columns": shelf, "write_rows": shelf.write_rows})
-
-
-class _ShelvedTable(FileTable):
-    columns: "_Shelf"
-
-    def take(self, rows: np.ndarray) -> list[pa.ChunkedArray]:
-        if self.columns.table or self.read_rows is None:
-            return super().take(rows)
-        if not len(rows):
-            return [pa.chunked_array([], pa.string()) for _ in self.names]
-        return self.read_rows(rows)
+    table.columns, table.write_rows, table.shelved = shelf, shelf.write_rows, True
+    pa.default_memory_pool().release_unused()
 
 
 class _Shelf(Sequence[pa.ChunkedArray]):
@@ -40,12 +30,12 @@ class _Shelf(Sequence[pa.ChunkedArray]):
     ) -> None:
         self._read, self._width, self._held = read, width, held
         self._reading = Lock()
-        self.table: FileTable | None = None
+        self._table: FileTable | None = None
 
     def _whole(self) -> FileTable:
         with self._reading:
-            self.table = self.table or self._read()
-        return self.table
+            self._table = self._table or self._read()
+        return self._table
 
     def __len__(self) -> int:
         return self._width

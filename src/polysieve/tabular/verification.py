@@ -124,7 +124,7 @@ class _Readings:
         # Release 0.1 left an embedding that has an empty list as one column of text.
         names = self.stored.columns if table_format(self.train) == "parquet" else []
         inputs = read_inputs(
-            self.train, self.reference, label, options, True, schema, names, shelve=False
+            self.train, self.reference, label, options, True, schema, names, hold_cells=True
         )
         if inputs.marginal and not self.stored.frozen_stream:
             names = inputs.features

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from polysieve.defence.pool import Pool, at_most
-from polysieve.polynomials.threads import map_blocks
+from polysieve.polynomials.threads import block_threads, map_blocks
 
 FOLDS = 5
 _TREES, _LEAF, _TRIED_COLUMNS = 48, 5, 0.3
@@ -109,6 +109,7 @@ class Densities(NamedTuple):
     distance: np.ndarray  # to the nearest training row of another fold
 
 
+@block_threads()
 def local_densities(
     sample: Sample,
     wrong_mass: np.ndarray,
