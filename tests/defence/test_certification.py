@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from polysieve.defence import certification
 from polysieve.defence.certification import certify, describe_certificate, figure_text
 from polysieve.filtering.certificate import verify_certificate
 
@@ -39,3 +40,14 @@ def test_no_figure_is_shown_without_a_yardstick():
 
 def test_figures_round_up():
     assert list(map(figure_text, [1.0, 1.231, 99.91, 12345.0])) == ["1", "1.24", "100", "12400"]
+
+
+def test_a_third_value_late_in_a_two_valued_column_is_covered(monkeypatch):
+    monkeypatch.setattr(certification, "_BLOCK_ROWS", 70)
+    rng = np.random.default_rng(0)
+    X, X_ref = rng.choice([-1.0, 1.0], (2, 300, 3))
+    assert certify(X, X_ref, 300, 2).basis.degree == 2
+    X[-1, 1] = 0.5  # x² - 1 vanishes on the reference, and no longer on these rows
+    certificate = certify(X, X_ref, 300, 2)
+    assert certificate.basis.degree == 1
+    assert verify_certificate(certificate, X, X_ref, np.ones(300)).valid

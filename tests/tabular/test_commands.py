@@ -166,3 +166,11 @@ def test_fit_prints_a_bound_that_new_rows_respect(bench, baseline, new):
     fitted = bench.command("fit", baseline.train, baseline.reference, target=bench.fresh("m.npz"))
     bound = float(re.search(r"errs on at most ([\d.]+)%", fitted.out)[1]) / 100
     assert (bench.predict(fitted.target, new).rows.prediction != new.label).mean() <= bound < 0.5
+
+
+def test_a_few_decimals_are_no_difference_from_a_distribution(bench):
+    X = np.random.default_rng(0).standard_normal((600, 2)).round(4)
+    table = pd.DataFrame(X, columns=["a", "b"]).assign(label=X[:, 0] > 0)
+    assert bench.clean(table, "gaussian").out.startswith("No contamination found")
+    assert "steps of 0.1" in bench.clean(table.round(1), "gaussian").out
+    assert "ratio 2 implies more" in bench.clean(table, "gaussian", "--contamination-ratio", 2).out

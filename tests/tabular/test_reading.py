@@ -15,7 +15,7 @@ from polysieve.encoding.categories import read_categories
 from polysieve.encoding.kinds import inspect_column
 from polysieve.encoding.numerals import read_numbers
 from polysieve.tabular import batches, csv_blocks, options, shelf
-from polysieve.tabular.csv_writer import text_column, write_csv
+from polysieve.tabular.csv_writer import csv_header, csv_lines, text_column
 from polysieve.tabular.inputs import read_inputs
 from polysieve.tabular.label_column import read_labels
 from polysieve.tabular.options import ReadOptions
@@ -215,7 +215,10 @@ def test_written_cells_are_read_back_unchanged(tmp_path, seed):
     table |= {
         name: ["".join(rng.choice(alphabet, rng.integers(4))) for _ in range(30)] for name in "xy"
     }
-    write_csv(tmp_path / "t.csv", list(table), [*map(text_column, table.values())], ",;"[seed % 2])
+    separator = ",;"[seed % 2]
+    lines = csv_lines([*map(text_column, table.values())], separator).to_pylist()
+    text = "\n".join([csv_header(list(table), separator), *lines, ""])
+    (tmp_path / "t.csv").write_bytes(text.encode())
     assert cells(read_table(tmp_path / "t.csv", table)) == table
 
 
@@ -298,6 +301,8 @@ def test_a_large_file_is_read_again_unless_it_has_changed(read, tmp_path, monkey
     path.write_text("a,b\n1,2\n")
     with pytest.raises(ValueError, match="changed while"):
         cells(inputs.reference)
+    with pytest.raises(ValueError, match="changed while"):
+        inputs.table.write_rows(tmp_path / "kept.csv", np.ones(30, dtype=bool))
 
 
 @pytest.mark.parametrize("size", [1, 9, 40])
@@ -309,7 +314,7 @@ def test_the_blocks_of_a_file_may_end_anywhere(read, monkeypatch, size):
     table = read(text.replace("plain", ",,\n\nplain"))
     assert cells(table) == {"note": notes, "n": [*map(str, range(18))]}
     rows = np.array([17, 3, 3, 0, 7])
-    assert [column.to_pylist() for column in table.read_rows(rows)] == [
+    assert [column.to_pylist() for column in table.on_disk.take(rows)] == [
         [notes[row] for row in rows],
         [str(row) for row in rows],
     ]

@@ -144,7 +144,7 @@ def test_a_source_is_shown_only_if_it_stands_out(bench, draw):
     flagged = chance < np.where(train.desk == "c", 0.4, 0.05)
     [source] = find_sources(inputs, {"dropped": flagged}, set())
     desk = train.desk == "c"
-    assert (source.column, source.rates[0]) == (
+    assert (source.column, source.rates[0][:4]) == (
         "desk",
         ("c", desk.sum(), flagged[desk].sum(), True),
     )

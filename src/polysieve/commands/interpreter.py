@@ -1,7 +1,9 @@
-"""Settings of the Python interpreter that suit a command, and that a library must leave alone."""
+"""Settings of Python and its memory that suit a command, and that a library must leave alone."""
 
 import atexit
+import ctypes
 import gc
+import platform
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,7 +11,8 @@ from contextlib import contextmanager
 # Importing pandas and scikit-learn makes half a million objects, and next to no garbage.
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 # A thread that returns from numpy or Arrow waits this long for one that runs Python.
-_SWITCH_SECONDS = 0.0002
+_SWITCH_SECONDS = 0.001
+_M_ARENA_MAX = -8
 
 
 @contextmanager
@@ -17,6 +20,9 @@ def tuned_interpreter() -> Iterator[None]:
     thresholds, interval = gc.get_threshold(), sys.getswitchinterval()
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     sys.setswitchinterval(_SWITCH_SECONDS)
+    if platform.libc_ver()[0] == "glibc":
+        # With a heap for each thread, what one has freed is of no use to the next.
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
     try:
         yield
     finally:

@@ -1,13 +1,15 @@
 """The polynomial certificate for the rows that the default defence keeps, and its yardsticks."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from decimal import ROUND_CEILING, Context
+from functools import partial
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from polysieve.encoding.encoder import TableEncoder
-from polysieve.encoding.table import Table, sample_rows
+from polysieve.encoding.table import Table, sample_rows, take_rows
 from polysieve.filtering.certificate import DEPENDENT, Certificate, columns_of
 from polysieve.filtering.reference import Reference
 from polysieve.filtering.witness import tighten
@@ -57,7 +59,7 @@ def certify(kept: np.ndarray, Z_ref: np.ndarray, m: float, degree: int) -> Certi
     Sparse columns can give a clean row a monomial that vanishes on the whole reference. No bound
     holds then, and lowering the degree is better than dropping the row. Degree 0 always succeeds.
     """
-    return _Claim.of(kept, Z_ref, degree).proved(Z_ref, m)
+    return _Claim.of(kept.__getitem__, len(kept), Z_ref, degree).proved(Z_ref, m)
 
 
 @block_threads()
@@ -69,11 +71,14 @@ def certify_tables(
     m: float,
     degree: int | None = None,
 ) -> Certificate:
-    """`certify`, by default at the affordable degree. The kept rows are not held in the search."""
-    kept, Z_ref = encoder.transform(table, np.flatnonzero(keep)), encoder.transform(reference)
-    claim = _Claim.of(kept, Z_ref, degree or _affordable_degree(Z_ref, len(kept)))
-    del kept
-    return claim.proved(Z_ref, m)
+    """`certify`, by default at the affordable degree. The kept rows are never held at once."""
+    rows, Z_ref = np.flatnonzero(keep), encoder.transform(reference)
+    degree = degree or _affordable_degree(Z_ref, len(rows))
+
+    def read(part: slice) -> np.ndarray:
+        return encoder.transform(take_rows(table, rows[part]))
+
+    return _Claim.of(read, len(rows), Z_ref, degree).proved(Z_ref, m)
 
 
 class _Claim(NamedTuple):
@@ -85,17 +90,29 @@ class _Claim(NamedTuple):
 
     @classmethod
     @block_threads()
-    def of(cls, Z: np.ndarray, Z_ref: np.ndarray, degree: int) -> Self:
-        basis = covering_basis(Z, Z_ref, degree)
-        if basis.degree == 0 or not len(Z):
-            return cls(basis, np.empty(0), len(Z))
-        covering, used = _covered(basis)
+    def of(
+        cls, read: Callable[[slice], np.ndarray], rows: int, Z_ref: np.ndarray, degree: int
+    ) -> Self:
+        """`read` gives some of the rows."""
+        blocks = [slice(start, start + _BLOCK_ROWS) for start in range(0, rows, _BLOCK_ROWS)]
+        low, high = Z_ref.min(axis=0), Z_ref.max(axis=0)
 
-        def total(start: int) -> np.ndarray:
-            block = columns_of(Z[start : start + _BLOCK_ROWS], used)
-            return Design(covering, block).moments(np.ones(len(block)))
+        def summed(basis: Basis, block: slice) -> tuple[np.ndarray, np.ndarray]:
+            """The block's moments, and a row for each two-valued column that has a third here."""
+            Z, (covering, used) = read(block), _covered(basis)
+            two = used[covering.binary]
+            third = (Z[:, two] != low[two]) & (Z[:, two] != high[two])
+            moments = Design(covering, columns_of(Z, used)).moments(np.ones(len(Z)))
+            return moments, Z[third.argmax(axis=0)[third.any(axis=0)]]
 
-        return cls(basis, sum(map_blocks(total, range(0, len(Z), _BLOCK_ROWS))) / len(Z), len(Z))
+        # A column with a third value needs higher powers, and then the sums start again.
+        odd = Z_ref[:0]
+        while (basis := covering_basis(odd, Z_ref, degree)).degree and rows:
+            moments, found = zip(*map_blocks(partial(summed, basis), blocks), strict=True)
+            if not any(map(len, found)):
+                return cls(basis, sum(moments) / rows, rows)
+            odd = np.vstack([odd, *found])
+        return cls(basis, np.empty(0), rows)
 
     @block_threads()
     def weights(self, Z_ref: np.ndarray) -> np.ndarray | None:
@@ -124,7 +141,7 @@ def covering_basis(kept: np.ndarray, Z_ref: np.ndarray, degree: int) -> Basis:
 
     On the reference they add no polynomial, and one odd row in them would rule out any bound.
     """
-    basis = fit_basis(Z_ref, 0, X=kept)
+    basis = fit_basis(Z_ref, 0, X=kept if len(kept) else None)
     covered = independent_columns(correlations(basis, Z_ref), DEPENDENT)
     scale = np.where(covered, basis.scale, np.inf)
     return Basis(degree if covered.any() else 0, basis.center, scale, basis.binary | ~covered)
@@ -188,7 +205,7 @@ def _chance_figure(Z_ref: np.ndarray, rows: int, degree: int) -> float:
 
 
 def _figure(Z: np.ndarray, Z_ref: np.ndarray, degree: int) -> float:
-    weights = _Claim.of(Z, Z_ref, degree).weights(Z_ref)
+    weights = _Claim.of(Z.__getitem__, len(Z), Z_ref, degree).weights(Z_ref)
     return np.inf if weights is None else float(np.abs(weights).max())
 
 

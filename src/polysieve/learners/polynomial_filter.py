@@ -118,10 +118,8 @@ class PolynomialFilter(SamplerMixin, BaseEstimator):
 
         groups = number_groups(defence.findings, tables, keep_groups, drop_groups)
         group, keep, reason = by_row(groups, rows)
-        kept = slice(None) if keep.all() else np.flatnonzero(keep)
-        cell = np.append(pool.cell[:rows][kept], pool.cell[rows:])
         differences = find_differences(
-            take_rows(typed[0], kept), typed[1], encoder.columns_, cell, encoder.ignored_
+            *typed, encoder.columns_, pool.cell, encoder.ignored_, np.flatnonzero(keep)
         )
         clean_rows = max(min(defence.clean_rows, float(keep.sum())), 1.0)
         certificate = self._certify(typed[0], keep, typed[1], given or clean_rows)

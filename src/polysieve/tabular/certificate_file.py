@@ -11,7 +11,7 @@ from polysieve.encoding.schema import Schema
 from polysieve.encoding.state import prefixed, section
 from polysieve.filtering.certificate import Certificate
 from polysieve.tabular.archive import damaged, load_archive, save_archive
-from polysieve.tabular.fingerprints import fingerprint, frame_digest
+from polysieve.tabular.fingerprints import frame_digest
 from polysieve.tabular.inputs import Inputs
 from polysieve.tabular.options import ReadOptions
 
@@ -44,7 +44,7 @@ class StoredCertificate:
 def write_certificate(
     path: Path, inputs: Inputs, encoder: TableEncoder, result: "FilterResult"
 ) -> None:
-    cells = fingerprint(inputs.table.columns)
+    cells = inputs.table.fingerprint
     header = {
         "schema": asdict(inputs.schema),
         "options": asdict(inputs.options),

@@ -31,7 +31,7 @@ def clean_files(
 ) -> "Cleaning":
     """What `polysieve clean` does. The keywords go to `filter_inputs`."""
     check_targets(result_paths(out, train), overwrite, [train, reference, *reference_labels])
-    read = partial(read_inputs, train, reference, label, options)
+    read = partial(read_inputs, train, reference, label, options, need="results")
     inputs = while_importing("polysieve.tabular.results", read)
     from polysieve.tabular.results import write_results
     from polysieve.tabular.sifting import filter_inputs

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from polysieve.encoding.kinds import ID_NAME, IDENTIFIER, ON_REQUEST, Column, inspect_column
 from polysieve.encoding.schema import Schema
 from polysieve.encoding.spelling import listing
+from polysieve.polynomials.threads import map_blocks
 from polysieve.tabular.file_table import FileTable
 from polysieve.tabular.options import ReadOptions
 from polysieve.tabular.outputs import table_format
@@ -45,20 +46,19 @@ def choose_columns(
         given[id_name] = IDENTIFIER
     text = named(options.text, "--text")
     own, known = train.cells(options), reference.cells(options)
-    columns = []
-    for position, name in enumerate(train.names):
-        if name in given and name != label:
-            columns.append(Column(name, unused=given[name]))
-        elif name != label:
-            refuse_uncalculated(train, position)
-            if name in shared:
-                refuse_uncalculated(reference, shared[name])
-            source = (known, shared[name]) if name in shared else (own, position)
-            column = inspect_column(*source, name in text)
-            # Unless the user says to go on, a word among numbers stops the reading.
-            columns.append(
-                replace(column, name=name, words=column.words if options.lenient else ())
-            )
+
+    def inspect(position: int) -> Column:
+        if (name := train.names[position]) in given:
+            return Column(name, unused=given[name])
+        refuse_uncalculated(train, position)
+        if name in shared:
+            refuse_uncalculated(reference, shared[name])
+        source = (known, shared[name]) if name in shared else (own, position)
+        column = inspect_column(*source, name in text)
+        # Unless the user says to go on, a word among numbers stops the reading.
+        return replace(column, name=name, words=column.words if options.lenient else ())
+
+    columns = list(map_blocks(inspect, (j for j, name in enumerate(train.names) if name != label)))
     schema = Schema(columns, label, fill_merged=True).with_missing(options.missing)
     features = [column.name for column in schema.features]
     _refuse_lacking([name for name in features if name not in shared], reference, train, label)

@@ -7,7 +7,7 @@ import re
 from collections import defaultdict, deque
 from collections.abc import Iterator
 from functools import partial
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -16,7 +16,7 @@ import pyarrow.csv
 
 from polysieve.tabular.batches import map_batches
 from polysieve.tabular.csv_layout import CsvLayout, is_compressed
-from polysieve.tabular.csv_writer import holds_any
+from polysieve.tabular.csv_writer import QUOTED_MARKS, csv_lines, holds_any
 from polysieve.tabular.options import check_size
 
 _OPEN_QUOTE = r'"(?:[^"\r\n]|"")*'
@@ -33,7 +33,7 @@ class Parsed(NamedTuple):
     columns: list[pa.ChunkedArray]
     # By column, the cells such as `"big" box` whose quotes any parser takes away; null elsewhere.
     half_quoted: dict[int, pa.Array]
-    ends: np.ndarray  # the number of rows up to the end of each block
+    blocks: "BlockIndex"
 
 
 class _Block(NamedTuple):
@@ -41,6 +41,7 @@ class _Block(NamedTuple):
     filled: np.ndarray  # marks the rows that are not blank
     odd_quotes: bool  # whether text follows a closing quote, or a quote stays open
     line_breaks: bool  # whether a cell holds one
+    plain: bool = False  # whether its lines are just what we would write for its rows
 
     @property
     def rows(self) -> pa.Table:
@@ -51,8 +52,9 @@ def parse_blocks(layout: CsvLayout) -> Parsed | None:
     """None if the file must be read row by row. Either way, its size and encoding are checked."""
     size = layout.path.stat().st_size * (_USUAL_COMPRESSION if is_compressed(layout.path) else 1)
     if size > _UNCOUNTED_BYTES:
-        deque(_texts(layout), maxlen=0)
-    texts = _texts(layout)
+        deque(_texts(layout, []), maxlen=0)
+    places: list[int] = []
+    texts = _texts(layout, places)
     try:
         blocks = [] if layout.spaced else list(map_batches(partial(_parse, layout), texts))
     except pa.ArrowInvalid:
@@ -68,46 +70,80 @@ def parse_blocks(layout: CsvLayout) -> Parsed | None:
         half_quoted = None if broken else _half_quoted(layout, len(filled))
     if half_quoted is None:
         return None
+    counts = [np.count_nonzero(block.filled) for block in blocks]
     return Parsed(
         pa.concat_tables(block.rows for block in blocks).columns,
         {position: cells.filter(filled) for position, cells in half_quoted.items()},
-        np.cumsum([np.count_nonzero(block.filled) for block in blocks]),
+        BlockIndex(layout, places, [block.plain for block in blocks], np.cumsum([0, *counts])),
     )
 
 
-def parse_rows(layout: CsvLayout, ends: np.ndarray, rows: np.ndarray) -> list[pa.ChunkedArray]:
-    """Some rows of a file that was parsed before, from the blocks that hold them."""
-    wanted, place = np.unique(rows, return_inverse=True)
-    by_block, starts = np.split(wanted, wanted.searchsorted(ends[:-1])), [0, *ends]
-    tables = [
-        _parse(layout, text).rows.take(some - start)
-        for text, some, start in zip(_texts(layout), by_block, starts, strict=False)
-        if len(some)
-    ]
-    return pa.concat_tables(tables).take(place).columns
+class BlockIndex(NamedTuple):
+    """Where the blocks of a parsed file lie, so that each can be read again by itself."""
+
+    layout: CsvLayout
+    places: list[int]  # for `seek`
+    plain: list[bool]
+    starts: np.ndarray  # each block's first row, and then the number of rows
+
+    def take(self, rows: np.ndarray) -> list[pa.ChunkedArray]:
+        wanted, order = np.unique(rows, return_inverse=True)
+        homes = self.starts.searchsorted(wanted, "right") - 1
+
+        def of_block(number: int) -> pa.Table:
+            table = _parse(self.layout, self._text(number)).rows
+            return table.take(wanted[homes == number] - self.starts[number])
+
+        return pa.concat_tables(map_batches(of_block, np.unique(homes))).take(order).columns
+
+    def lines(self, number: int, keep: np.ndarray) -> pa.Array:
+        """The block's rows among those in `keep`, as `csv_lines` gives them."""
+        text, keep = self._text(number), keep[self.starts[number] : self.starts[number + 1]]
+        if self.plain[number]:
+            return (
+                pc.split_pattern(text.to_pybytes(), "\n")
+                .values[1:-1]
+                .filter(keep)
+                .view(pa.string())
+            )
+        columns = _parse(self.layout, text).rows.columns
+        return csv_lines(columns, self.layout.written_separator).filter(keep)
+
+    def _text(self, number: int) -> pa.Buffer:
+        with self.layout.body() as text:
+            text.seek(self.places[number])
+            return _next_text(text, len(self.layout.header))
 
 
-def _texts(layout: CsvLayout) -> Iterator[pa.Buffer]:
-    """The blocks in UTF-8. Each starts with an empty line, or Arrow would strip a U+FEFF there."""
+def _texts(layout: CsvLayout, places: list[int]) -> Iterator[pa.Buffer]:
+    """Each block's text. Adds to `places` where it starts."""
     lines, width = 0, len(layout.header)
-    size = min(max(_LEAST_BLOCK, _BLOCK_PER_COLUMN * width), _LARGEST_BLOCK)
     with layout.body() as text:
-        while start := text.read(size):
-            parts = ["\n", start, text.readline()]
-            quotes = sum(part.count('"') for part in parts if '"' in part)
-            while quotes % 2 and parts[-1] and len(parts) < _MOST_LINES_IN_A_CELL:
-                parts.append(text.readline())
-                quotes += parts[-1].count('"')
-            block = pa.scalar("".join(parts)).as_buffer()
-            content = np.frombuffer(block, np.uint8)[1:]
+        while True:
+            places.append(text.tell())
+            content = np.frombuffer(block := _next_text(text, width), np.uint8)[1:]
+            if not len(content):
+                return
             lines += np.count_nonzero(content == 10) or np.count_nonzero(content == 13)
             check_size(layout.path, lines, width)
             yield block
 
 
+def _next_text(text: IO[str], width: int) -> pa.Buffer:
+    """In UTF-8. It starts with an empty line, or Arrow would strip a U+FEFF there."""
+    size = min(max(_LEAST_BLOCK, _BLOCK_PER_COLUMN * width), _LARGEST_BLOCK)
+    parts = ["\n", text.read(size), text.readline()]
+    quotes = sum(part.count('"') for part in parts if '"' in part)
+    while quotes % 2 and parts[-1] and len(parts) < _MOST_LINES_IN_A_CELL:
+        parts.append(text.readline())
+        quotes += parts[-1].count('"')
+    return pa.scalar("".join(parts)).as_buffer()
+
+
 def _parse(layout: CsvLayout, text: pa.Buffer) -> _Block:
     names = [str(position) for position in range(len(layout.header))]
-    quotes = bool((np.frombuffer(text, np.uint8) == ord('"')).any())
+    content = text.to_pybytes()
+    quotes = b'"' in content
     table = pyarrow.csv.read_csv(
         pa.BufferReader(text),
         pyarrow.csv.ReadOptions(use_threads=False, column_names=names, block_size=text.size + 1),
@@ -122,10 +158,16 @@ def _parse(layout: CsvLayout, text: pa.Buffer) -> _Block:
         if filled.all():
             break
     if not quotes:
-        return _Block(table, filled, odd_quotes=False, line_breaks=False)
+        # No cell needs quotes, the separator and line ends stay, and no line is blank.
+        marks = set(QUOTED_MARKS) - {layout.separator, "\n"}
+        foreign = any(mark.encode() in content for mark in marks)
+        lines = np.count_nonzero(np.frombuffer(text, np.uint8) == ord("\n")) - 1
+        plain = layout.written_separator == layout.separator and not foreign
+        plain &= content.endswith(b"\n") and lines == np.count_nonzero(filled)
+        return _Block(table, filled, odd_quotes=False, line_breaks=False, plain=plain)
     end = rf"{layout.separator}\r\n"
     cell = rf'(?:"(?:[^"]|"")*"|[^"{end}][^{end}]*|)'
-    sound = pc.match_substring_regex(text.to_pybytes(), rf"^(?:{cell}[{end}])*{cell}$").as_py()
+    sound = pc.match_substring_regex(content, rf"^(?:{cell}[{end}])*{cell}$").as_py()
     line_breaks = any(holds_any(column, "\r\n") for column in table.columns)
     return _Block(table, filled, not sound, line_breaks)
 

@@ -38,6 +38,11 @@ class CsvLayout:
     header: list[str]
     header_lines: int
 
+    @property
+    def written_separator(self) -> str:
+        """Decimal commas need their semicolons; any other file opens best with commas."""
+        return ";" if self.separator == ";" else ","
+
     @contextmanager
     def body(self) -> Iterator[IO[str]]:
         """The text below the header."""

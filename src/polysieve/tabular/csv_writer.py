@@ -8,8 +8,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from polysieve.encoding.cells import as_text
+from polysieve.polynomials.threads import Block
 from polysieve.tabular.batches import map_batches, row_batches, terminated
 
+# Beside the separator. A spreadsheet may split on another one, and run what follows it.
+QUOTED_MARKS = '"\r\n\t;'
 _FORMULA_START = r"(?s)^\s*[=@+\-]."
 _SIGNED_NUMBER = r"^\s*[+-][0-9.,]+([eE][+-]?[0-9]+)?\s*$"
 
@@ -70,55 +73,46 @@ def write_own_csv(path: Path, columns: Sequence[tuple[str, pa.ChunkedArray | np.
             return written(pa.chunked_array([coded.dictionary])).take(coded.indices)
         return _quoted(inert(cells), ",") if pa.types.is_string(cells.type) else as_text(cells)
 
-    def lines(rows: slice) -> pa.ChunkedArray:
-        return pc.binary_join_element_wise(*(written(array[rows]) for array in arrays), ",")
+    def lines(rows: slice) -> pa.Array:
+        cells = (written(array[rows]) for array in arrays)
+        return pc.binary_join_element_wise(*cells, ",").combine_chunks()
 
     header = ",".join(written(text_column(names)).to_pylist())
-    _write_lines(path, "utf-8", header, lines, row_batches(len(arrays[0]), len(arrays)))
+    write_lines(path, "utf-8", header, lines, row_batches(len(arrays[0]), len(arrays)))
 
 
-def write_csv(
-    path: Path,
-    names: Sequence[str],
+def csv_lines(
     columns: Sequence[pa.ChunkedArray],
-    separator: str = ",",
-    encoding: str = "utf-8",
-    byte_order_mark: bool = False,
-    keep: np.ndarray | None = None,
+    separator: str,
     verbatim: Mapping[int, pa.Array] | None = None,
-) -> None:
-    """Write the rows in `keep`. `verbatim` has, for some columns, cells to write as they stand."""
-
-    def lines(rows: slice) -> pa.ChunkedArray:
-        cells = [_quoted(as_text(column[rows]), separator) for column in columns]
-        for position, written in (verbatim or {}).items():
-            cells[position] = pc.coalesce(written[rows], cells[position])
-        joined = pc.binary_join_element_wise(*cells, separator)
-        return joined if keep is None else joined.filter(keep[rows])
-
-    header = separator.join(_quoted(text_column(names), separator).to_pylist())
-    batches = row_batches(len(columns[0]), len(columns))
-    _write_lines(path, encoding, "\ufeff" * byte_order_mark + header, lines, batches)
+) -> pa.Array:
+    """A line for each row. `verbatim` has, for some columns, cells to write as they stand."""
+    cells = [_quoted(as_text(column), separator) for column in columns]
+    for position, written in (verbatim or {}).items():
+        cells[position] = pc.coalesce(written, cells[position])
+    return pc.binary_join_element_wise(*cells, separator).combine_chunks()
 
 
-def _write_lines(
+def csv_header(names: Sequence[str], separator: str) -> str:
+    return separator.join(_quoted(text_column(names), separator).to_pylist())
+
+
+def write_lines(
     path: Path,
     encoding: str,
     header: str,
-    lines: Callable[[slice], pa.ChunkedArray],
-    batches: Iterable[slice],
+    lines: Callable[[Block], pa.Array],
+    batches: Iterable[Block],
 ) -> None:
-    def text(rows: slice) -> str:
-        return terminated(lines(rows).combine_chunks(), "\n").as_py()
-
     with path.open("w", encoding=encoding, newline="") as target:
         target.write(header + "\n")
-        target.writelines(map_batches(text, batches))
+        target.writelines(
+            map_batches(lambda batch: terminated(lines(batch), "\n").as_py(), batches)
+        )
 
 
 def _quoted(cells: pa.ChunkedArray, separator: str) -> pa.ChunkedArray:
-    # A spreadsheet may split on another separator than ours, and run what follows it.
-    special = separator + '"\r\n\t;'
+    special = separator + QUOTED_MARKS
     if not holds_any(cells, special):
         return cells
     return pc.if_else(pc.match_substring_regex(cells, f"[{special}]"), in_quotes(cells), cells)

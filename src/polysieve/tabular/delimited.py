@@ -9,10 +9,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from polysieve.tabular.csv_blocks import QUOTED, parse_blocks, parse_rows
+from polysieve.tabular.batches import row_batches
+from polysieve.tabular.csv_blocks import QUOTED, BlockIndex, parse_blocks
 from polysieve.tabular.csv_layout import CsvLayout, find_layout, is_compressed
-from polysieve.tabular.csv_writer import in_quotes, write_csv
-from polysieve.tabular.file_table import FileTable, filled
+from polysieve.tabular.csv_writer import csv_header, csv_lines, in_quotes, write_lines
+from polysieve.tabular.file_table import FileTable, OnDisk, filled
 
 _BATCH_CELLS = 1 << 20
 
@@ -26,7 +27,8 @@ def read_delimited(path: Path, expected: Collection[str], encoding: str) -> File
         path, layout.header, columns, layout.locate, write_rows, layout.separator, notes
     )
     if parsed and not is_compressed(path):
-        table.read_rows = partial(parse_rows, layout, parsed.ends)
+        copy_rows = None if parsed.half_quoted else partial(_copy_rows, parsed.blocks)
+        table.on_disk = OnDisk(take=parsed.blocks.take, write_rows=copy_rows)
     return table
 
 
@@ -37,19 +39,24 @@ def _write_rows(
     target: Path,
     keep: np.ndarray,
 ) -> None:
-    # Decimal commas need their semicolons; any other file opens best with commas.
-    separator = ";" if layout.separator == ";" else ","
-    verbatim = {position: _writable(cells, separator) for position, cells in half_quoted.items()}
-    write_csv(
-        target,
-        layout.header,
-        columns,
-        separator,
-        layout.encoding,
-        layout.byte_order_mark,
-        keep,
-        verbatim,
+    separator = layout.written_separator
+
+    def lines(rows: slice) -> pa.Array:
+        verbatim = {j: _writable(cells[rows], separator) for j, cells in half_quoted.items()}
+        return csv_lines([cells[rows] for cells in columns], separator, verbatim).filter(keep[rows])
+
+    write_lines(
+        target, layout.encoding, _header(layout), lines, row_batches(len(keep), len(columns))
     )
+
+
+def _copy_rows(blocks: BlockIndex, target: Path, keep: np.ndarray) -> None:
+    layout, lines = blocks.layout, partial(blocks.lines, keep=keep)
+    write_lines(target, layout.encoding, _header(layout), lines, range(len(blocks.plain)))
+
+
+def _header(layout: CsvLayout) -> str:
+    return "\ufeff" * layout.byte_order_mark + csv_header(layout.header, layout.written_separator)
 
 
 def _writable(half_quoted: pa.Array, separator: str) -> pa.Array:

@@ -2,16 +2,28 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from polysieve.encoding.cells import Cells
 from polysieve.encoding.spelling import column_key, listing
+from polysieve.tabular.fingerprints import Fingerprint, fingerprint
 from polysieve.tabular.options import DEFAULTS, ReadOptions
 
 HEADER_SEARCH_ROWS = 60
+
+Take = Callable[[np.ndarray], list[pa.ChunkedArray]]
+
+
+class OnDisk(NamedTuple):
+    """What a format can do straight from the file, without all its cells in memory."""
+
+    take: Take | None = None
+    write_rows: Callable[[Path, np.ndarray], None] | None = None
 
 
 @dataclass
@@ -27,10 +39,9 @@ class FileTable:
     write_rows: Callable[[Path, np.ndarray], None]
     separator: str | None = None
     notes: list[str] = field(default_factory=list)
-    # The cells of some rows, fresh from the file; only where that is quick.
-    read_rows: Callable[[np.ndarray], list[pa.ChunkedArray]] | None = None
+    on_disk: OnDisk | None = None  # only where the file is quick to read again
     read_again: Callable[[], "FileTable"] | None = None  # likewise
-    shelved: bool = False  # whether `columns` would call `read_again`
+    take_shelved: Take | None = None  # set by `shelve`
     rows: int = field(init=False)
 
     def __post_init__(self) -> None:
@@ -42,13 +53,17 @@ class FileTable:
     def column(self, name: str) -> pa.ChunkedArray:
         return self.columns[self.names.index(name)]
 
+    @cached_property
+    def fingerprint(self) -> Fingerprint:
+        return fingerprint(self.columns)
+
     def take(self, rows: np.ndarray) -> list[pa.ChunkedArray]:
         """The cells of these rows."""
         if not len(rows):
             return [pa.chunked_array([], pa.string()) for _ in self.names]
-        if self.shelved and self.read_rows:
-            return self.read_rows(rows)
-        return [cells.take(rows) for cells in self.columns]
+        return (
+            self.take_shelved(rows) if self.take_shelved else [c.take(rows) for c in self.columns]
+        )
 
     def cell(self, row: int, column: int) -> str:
         """The start of a message about one cell."""

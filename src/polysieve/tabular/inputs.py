@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -27,6 +27,10 @@ from polysieve.tabular.reading import find_columns, read_table, require_column
 from polysieve.tabular.shelf import shelve
 
 _log = logging.getLogger(__name__)
+
+# What a caller needs of a large training file once its columns are typed: only their values; also
+# what the results of `clean` quote from every row; or all its cells.
+Need = Literal["values", "results", "cells"]
 
 
 @dataclass
@@ -88,7 +92,7 @@ class Inputs:
     @property
     def carried(self) -> list[str]:
         """The identifier, date and free-text columns, which help a person to recognise a row."""
-        return [name for name, why in self.unused.items() if why != ON_REQUEST]
+        return _carried(self.schema)
 
     @contextmanager
     def in_users_terms(self) -> Iterator[None]:
@@ -115,6 +119,10 @@ class Inputs:
         return spread
 
 
+def _carried(schema: Schema) -> list[str]:
+    return [name for name, why in schema.unused.items() if why != ON_REQUEST]
+
+
 def _without_hint(message: object) -> str:
     """Advice on scikit-learn pipelines is no use to someone with two files."""
     return str(message).removesuffix(PIPELINE_HINT).strip()
@@ -129,13 +137,12 @@ def read_inputs(
     classes: bool = True,
     schema: Schema | None = None,
     expected: Sequence[str] = (),
-    hold_cells: bool = False,
+    need: Need = "values",
 ) -> Inputs:
     """Read both files; `reference` may name a marginal.
 
     Without `classes` the label column is only set aside, and may be in either file.
     A `schema` replaces inspection. `expected` are further names of the training file's columns.
-    With `hold_cells`, that file's cells stay in memory.
     """
     _log.info("Reading %s", train)
     fill_merged = schema is None or schema.fill_merged
@@ -147,7 +154,7 @@ def read_inputs(
     if label and in_reference and not find_columns(table, [label]):
         options = replace(options, ignore=(*options.ignore, label))
         label = None
-    return _join_tables(table, trusted, label, options, classes, schema, hold_cells)
+    return _join_tables(table, trusted, label, options, classes, schema, need)
 
 
 def _read_reference(
@@ -173,7 +180,7 @@ def _join_tables(
     options: ReadOptions,
     classes: bool,
     schema: Schema | None,
-    hold_cells: bool,
+    need: Need,
 ) -> Inputs:
     trusted = None if isinstance(reference, str) else reference
     notes = [*train.notes]
@@ -190,8 +197,12 @@ def _join_tables(
         schema = replace(choose_columns(train, trusted, label, options), task=task)
     # The filter takes an infinite value for one that the reference never holds.
     X = schema.read(train.cells(options), np.inf if options.lenient else None)
-    if not hold_cells:
-        shelve(train, label)
+    labels = [label] if label else []
+    if need == "results":
+        _ = train.fingerprint  # now, while the cells are at hand
+        shelve(train, [*labels, *_carried(schema)])
+    elif need == "values":
+        shelve(train, labels)
     X.attrs[UNUSED] = schema.unused
     if not labelled.all():
         X = X[labelled].reset_index(drop=True)
@@ -199,7 +210,7 @@ def _join_tables(
         X_ref, name = _sample_marginal(train, str(reference), schema, X), str(reference)
     else:
         X_ref = schema.read(trusted.cells(options), np.nan if options.lenient else None)
-        shelve(trusted, label)
+        shelve(trusted, labels)
         name = trusted.path.name
         notes += trusted.notes
         if trusted.separator and options.reference_encoding is None:

@@ -18,6 +18,7 @@ from polysieve.defence.pool import Pool
 from polysieve.encoding.encoder import TableEncoder
 from polysieve.filtering.iterative import iterative_filter
 from polysieve.learners.theorems import tester_accepts, tester_arguments
+from polysieve.polynomials.threads import block_threads
 from polysieve.tabular.summary import fine_percent
 
 _log = logging.getLogger(__name__)
@@ -41,6 +42,7 @@ class Distance(NamedTuple):
     lower: float
 
 
+@block_threads()
 def contrast_test(X: Any, X_ref: Any, tau: float, seed: int = 0) -> Match:
     """Reject only when the distance exceeds τ by more than sampling error."""
     encoded, reference, note = _encode(X, X_ref, seed)

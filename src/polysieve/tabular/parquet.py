@@ -12,7 +12,7 @@ import pyarrow.parquet
 
 from polysieve.encoding.cells import as_text
 from polysieve.tabular.csv_writer import text_column
-from polysieve.tabular.file_table import FileTable
+from polysieve.tabular.file_table import FileTable, OnDisk
 from polysieve.tabular.options import check_size
 
 # Marks the column in which a written file keeps the numbers of a pandas range index.
@@ -33,13 +33,7 @@ def read_parquet(path: Path, expected: Collection[str]) -> FileTable:
     ]
     check_size(path, len(stored), len(named))
     names, columns = [name for name, _ in named], [cells for _, cells in named]
-    table = FileTable(path, names, columns, _locate, partial(_write_rows, stored))
-    table.read_rows = partial(_read_rows, path, expected)
-    return table
-
-
-def _read_rows(path: Path, expected: Collection[str], rows: np.ndarray) -> list[pa.ChunkedArray]:
-    return read_parquet(path, expected).take(rows)
+    return FileTable(path, names, columns, _locate, partial(_write_rows, stored), on_disk=OnDisk())
 
 
 def _locate(row: int) -> str:

@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 from polysieve.encoding.cells import as_text, holds_text
 from polysieve.encoding.spelling import find_names, listing, name_key, tidy
 from polysieve.tabular.delimited import read_delimited
-from polysieve.tabular.file_table import FileTable
+from polysieve.tabular.file_table import FileTable, OnDisk, Take
 from polysieve.tabular.options import DEFAULTS, ReadOptions
 from polysieve.tabular.outputs import table_format
 
@@ -70,10 +70,13 @@ def read_table(
     positions = _name_columns(table)
     _refuse_ruler(table)
     _refuse_totals(table)
-    if read_rows := table.read_rows:
-        again = partial(_read_again, path.absolute(), state)
+    if table.on_disk:
+        again, (take, write_rows) = partial(_read_again, path.absolute(), state), table.on_disk
         table.read_again = partial(again, read_table, path.absolute(), expected, options, reference)
-        table.read_rows = partial(again, _named_cells, read_rows, positions)
+        table.on_disk = OnDisk(
+            take and partial(again, _named_cells, take, positions),
+            write_rows and partial(again, write_rows),
+        )
     return table
 
 
@@ -90,10 +93,8 @@ def _read_again(path: Path, state: tuple[int, int], read: Callable[..., Any], *g
             raise ValueError(f"{path}: changed while polysieve was working on it. Run it again.")
 
 
-def _named_cells(
-    read_rows: Callable[[np.ndarray], list[pa.ChunkedArray]], positions: list[int], rows: np.ndarray
-) -> list[pa.ChunkedArray]:
-    columns = read_rows(rows)
+def _named_cells(take: Take, positions: list[int], rows: np.ndarray) -> list[pa.ChunkedArray]:
+    columns = take(rows)
     return [columns[position] for position in positions]
 
 

@@ -45,7 +45,7 @@ def write_results(cleaning: Cleaning, run: Invocation) -> None:
             _write_rows(stage / ROWS, inputs, result)
             write_certificate(stage / CERTIFICATE, inputs, cleaning.encoder, result)
 
-        side_by_side(write_report, write_tables)
+        side_by_side(write_tables, write_report)
         keep_copy(review, stage / review.name, inputs)
 
 

@@ -1,6 +1,6 @@
 """Let go of a large file's cells while the filter works, and read them again when asked for."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 from threading import Lock
 from typing import Any
@@ -14,13 +14,14 @@ from polysieve.tabular.file_table import FileTable
 LEAST_CELLS = 2_000_000
 
 
-def shelve(table: FileTable, label: str | None) -> None:
-    """Leave only the labels in memory, if the table is large and quick to read again."""
-    if table.read_again is None or len(table) * len(table.names) < LEAST_CELLS:
+def shelve(table: FileTable, held: Collection[str]) -> None:
+    """Leave only the `held` columns in memory, if the table is large and quick to read again."""
+    if not (table.read_again and table.on_disk) or len(table) * len(table.names) < LEAST_CELLS:
         return
-    positions = find_names(table.names, [label] if label else [], table.path).values()
-    shelf = _Shelf(table.read_again, len(table.names), {j: table.columns[j] for j in positions})
-    table.columns, table.write_rows, table.shelved = shelf, shelf.write_rows, True
+    columns = {j: table.columns[j] for j in find_names(table.names, held, table.path).values()}
+    shelf = table.columns = _Shelf(table.read_again, len(table.names), columns)
+    table.take_shelved = table.on_disk.take or shelf.take
+    table.write_rows = table.on_disk.write_rows or shelf.write_rows
     pa.default_memory_pool().release_unused()
 
 
@@ -32,11 +33,6 @@ class _Shelf(Sequence[pa.ChunkedArray]):
         self._reading = Lock()
         self._table: FileTable | None = None
 
-    def _whole(self) -> FileTable:
-        with self._reading:
-            self._table = self._table or self._read()
-        return self._table
-
     def __len__(self) -> int:
         return self._width
 
@@ -45,5 +41,16 @@ class _Shelf(Sequence[pa.ChunkedArray]):
             return self._held[position]
         return self._whole().columns[position]
 
+    def take(self, rows: np.ndarray) -> list[pa.ChunkedArray]:
+        """A few rows are no reason to keep the rest."""
+        with self._reading:
+            table = self._table or self._read()
+        return table.take(rows)
+
     def write_rows(self, target: Path, keep: np.ndarray) -> None:
         self._whole().write_rows(target, keep)
+
+    def _whole(self) -> FileTable:
+        with self._reading:
+            self._table = self._table or self._read()
+        return self._table

@@ -143,6 +143,9 @@ def _details(findings: Findings) -> Iterator[str]:
             yield f"  {rule_count(findings, group)}"
     if more := len(result.groups[_MOST_GROUPS:]):
         yield f"And {counted(more, 'more group')}."
+    if result.verdict == "inseparable" and all(group.settled for group in result.groups):
+        ratio = result.contamination_ratio
+        yield f"--contamination-ratio {ratio:g} implies more poison than was found."
     if inputs.y is None and any(group.decision == "keep" for group in result.groups):
         yield "Without --label, few groups can be shown to do harm. To drop one, give --drop-group."
     if not result.keep.all() and (counts := class_counts(findings)):

@@ -19,7 +19,7 @@ from polysieve.polynomials.marginals import draw_by_default_generator
 from polysieve.polynomials.threads import block_threads
 from polysieve.tabular.certificate_file import StoredCertificate, read_certificate, reference_digest
 from polysieve.tabular.file_table import FileTable
-from polysieve.tabular.fingerprints import cells_digest, fingerprint
+from polysieve.tabular.fingerprints import cells_digest
 from polysieve.tabular.inputs import Inputs, read_inputs
 from polysieve.tabular.outputs import CERTIFICATE, ROWS, clean_name, table_format
 from polysieve.tabular.result_checks import fault_in_clean, fault_in_rows
@@ -124,7 +124,7 @@ class _Readings:
         # Release 0.1 left an embedding that has an empty list as one column of text.
         names = self.stored.columns if table_format(self.train) == "parquet" else []
         inputs = read_inputs(
-            self.train, self.reference, label, options, True, schema, names, hold_cells=True
+            self.train, self.reference, label, options, True, schema, names, need="cells"
         )
         if inputs.marginal and not self.stored.frozen_stream:
             names = inputs.features
@@ -156,7 +156,7 @@ def _check_input(table: FileTable, stored: StoredCertificate) -> Check:
         return Check(
             True, f"{table.path} holds the {len(table):,} rows and labels that were filtered"
         )
-    changed = np.flatnonzero(fingerprint(table.columns).rows != certified)
+    changed = np.flatnonzero(table.fingerprint.rows != certified)
     where = (
         f": {len(changed):,} row(s), first on {table.locate(changed[0])}" if len(changed) else ""
     )

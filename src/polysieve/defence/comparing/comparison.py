@@ -81,13 +81,16 @@ class Comparison:
         names: list[str],
         cell: np.ndarray,
         unused: Collection[str] = (),
+        kept: np.ndarray | None = None,
     ) -> None:
+        """`kept` are the rows of `table` to compare, if not all."""
         width = max(
             part.nnz // part.shape[0] + MOST_COLUMNS if sparse.issparse(part) else len(names)
             for part in (table, reference)
         )
         most = min(max(_MOST_CELLS // width, _FEWEST_ROWS), _MOST_ROWS)
         rows, trusted = (sample_rows(part.shape[0], most) for part in (table, reference))
+        rows = rows if kept is None else kept[sample_rows(len(kept), most)]
         self.stacked = Stacked.of([(table, rows), (reference, trusted)], names, unused)
         self.inputs = len(rows)
         # In samples of one size, whatever is done to both leaves equal populations equal.

@@ -32,10 +32,18 @@ class Difference:
 
 
 def find_differences(
-    table: Table, reference: Table, names: list[str], cell: np.ndarray, unused: Collection[str] = ()
+    table: Table,
+    reference: Table,
+    names: list[str],
+    cell: np.ndarray,
+    unused: Collection[str] = (),
+    kept: np.ndarray | None = None,
 ) -> list[Difference]:
-    """Strongest first. Two samples of one population give none in at least 99 runs of 100."""
-    comparison, slips, *_ = _without_block_slips(table, reference, names, cell, unused)
+    """Strongest first. Two samples of one population give none in at least 99 runs of 100.
+
+    `kept` are the input's rows to compare, if not all.
+    """
+    comparison, slips, *_ = _without_block_slips(table, reference, names, cell, unused, kept)
     overall = [Difference("", slip.cause, slip.text) for slip in slips if slip.text]
     if comparison.deduplicated():
         text = (
@@ -81,16 +89,21 @@ def _slips(pair: Pair) -> tuple[list[Slip], Pair]:
 
 
 def _without_block_slips(
-    table: Table, reference: Table, names: list[str], cell: np.ndarray, unused: Collection[str]
+    table: Table,
+    reference: Table,
+    names: list[str],
+    cell: np.ndarray,
+    unused: Collection[str],
+    kept: np.ndarray | None = None,
 ) -> tuple[Comparison, list[Slip], Table, Table]:
     """Undo what all columns of a wide table share, which the rarely filled ones cannot show."""
-    comparison = Comparison(table, reference, names, cell, unused)
+    comparison = Comparison(table, reference, names, cell, unused, kept)
     slips = [slip for pair in comparison.block() for slip in _slips(pair)[0]]
     if slips:
         numeric = sorted(pd.Index(names).get_indexer(comparison.stacked.numeric).tolist())
         for slip in slips:
             table, reference = _undo(slip, numeric, table, reference)
-        comparison = Comparison(table, reference, names, cell, unused)
+        comparison = Comparison(table, reference, names, cell, unused, kept)
     return comparison, slips, table, reference
 
 

@@ -9,6 +9,8 @@ from polysieve.defence.comparing.slip import SLACK, TRACE, Mend, Slip, distance,
 from polysieve.defence.two_shares import deviance
 from polysieve.encoding.spelling import percent
 
+_SLIGHT = 0.001  # of the range between the quartiles
+
 
 def find_rounding(pair: Pair) -> Slip | None:
     values = [part[np.isfinite(part)] for part in pair.draws]
@@ -40,7 +42,9 @@ def find_rounding(pair: Pair) -> Slip | None:
         # Odd decimals in only some input rows are a tell-tale, which rounding would erase.
         if side == 1 and _shows_grid(values[0], values[1], off[0], k):
             return Slip("rounding", text)
-        return Slip("rounding", text, mend, mend)
+        # Nearly every file is saved with a few decimals, which is no difference worth naming.
+        slight = step < _SLIGHT * (fine[3 * len(fine) // 4] - fine[len(fine) // 4])
+        return Slip("rounding", "" if slight else text, mend, mend)
     return None
 
 

@@ -48,12 +48,16 @@ def _listing(
     cleaning: Cleaning, rows: np.ndarray, columns: list[str], with_group: bool = False
 ) -> Listing:
     inputs, _, result = cleaning
-    labelled = inputs.labelled[rows]
+    table, labelled = inputs.table, inputs.labelled[rows]
     at = np.maximum(np.flatnonzero(inputs.labelled).searchsorted(rows, "right") - 1, 0)
+
+    # A long file has only its labels and IDs at hand; other cells are fetched from a few rows.
+    fetched = dict(zip(table.names, table.take(rows), strict=True)) if columns else {}
 
     def written(*names: str | None) -> list[tuple[str, list[str]]]:
         chosen = filter(None, dict.fromkeys(names))
-        return [(n, as_text(inputs.table.column(n).take(rows)).to_pylist()) for n in chosen]
+        cells = {n: fetched[n] if fetched else table.column(n).take(rows) for n in chosen}
+        return [(name, as_text(column).to_pylist()) for name, column in cells.items()]
 
     decisions = np.where(
         labelled, np.where(result.keep[at], "kept", "dropped"), "dropped: no label"

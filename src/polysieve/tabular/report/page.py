@@ -80,7 +80,6 @@ class Card:
 def render_report(cleaning: Cleaning, run: Invocation) -> str:
     inputs, sieve, result = cleaning
     _log.info("Making the report")
-    # These two come first, as they need no cell of the file, which may still have to be read again.
     error_bound, certificate = side_by_side(
         partial(_error_bound, cleaning), partial(_certificate, cleaning)
     )

@@ -4,8 +4,7 @@ import re
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
+import pandas as pd
 from scipy.stats import hypergeom
 
 from polysieve.encoding.cells import as_text
@@ -33,6 +32,7 @@ class Rate(NamedTuple):
     rows: int
     flagged: int
     stands_out: bool
+    example: int = 0  # the first row with the value
 
 
 class Source(NamedTuple):
@@ -53,31 +53,40 @@ def find_sources(inputs: Inputs, flags: dict[str, np.ndarray], explained: set[st
     }
     names = [name for name, likely in expected.items() if likely]
     names += [name for name, likely in expected.items() if not likely and name not in explained]
-    sample, found = sample_rows(len(table), _SAMPLE_ROWS), []
+    sample, found = sample_rows(len(inputs.X), _SAMPLE_ROWS), []
     for name in names[:_MOST_SEARCHED]:
-        cells = table.column(name)
-        if pc.count_distinct(cells.take(sample)).as_py() > _MOST_LEVELS:
+        if name not in inputs.X or inputs.X[name].iloc[sample].nunique() > _MOST_LEVELS:
             continue
-        coded = as_text(cells).combine_chunks().dictionary_encode()
-        codes = coded.indices.to_numpy()[inputs.labelled]
+        codes = pd.factorize(inputs.X[name], use_na_sentinel=False)[0]
         for flag, marked in flags.items():
-            if rates := _rates(coded.dictionary, codes, marked, expected[name]):
+            if rates := _rates(codes, marked, expected[name]):
                 found.append(Source(name, flag, rates, expected[name]))
-    return ([source for source in found if source.expected] or found)[:_MOST_SHOWN]
+    shown = ([source for source in found if source.expected] or found)[:_MOST_SHOWN]
+    return [_as_written(inputs, source) for source in shown]
 
 
-def _rates(values: pa.Array, codes: np.ndarray, marked: np.ndarray, expected: bool) -> list[Rate]:
+def _as_written(inputs: Inputs, source: Source) -> Source:
+    rates = [rate for rate in source.rates if not rate.value]
+    rows = np.flatnonzero(inputs.labelled)[[rate.example for rate in rates]]
+    cells = inputs.table.take(rows)[inputs.table.names.index(source.column)]
+    pairs = zip(rates, as_text(cells).to_pylist(), strict=True)
+    named = [rate._replace(value=value) for rate, value in pairs]
+    return source._replace(rates=named + source.rates[len(named) :])
+
+
+def _rates(codes: np.ndarray, marked: np.ndarray, expected: bool) -> list[Rate]:
     """Empty unless some value stands out by more than chance allows."""
-    rows, flagged = (np.bincount(part, minlength=len(values)) for part in (codes, codes[marked]))
+    rows = np.bincount(codes)
+    flagged = np.bincount(codes[marked], minlength=len(rows))
     size, total = rows.sum(), flagged.sum()
     rate = flagged / np.maximum(rows, 1)
     high = rate >= _LEAST_RATIO * (total - flagged) / np.maximum(size - rows, 1)
-    high[high] = hypergeom.sf(flagged[high] - 1, size, total, rows[high]) * len(values) < _LEVEL
+    high[high] = hypergeom.sf(flagged[high] - 1, size, total, rows[high]) * len(rows) < _LEVEL
     concentrated = flagged[high].sum() >= _NEARLY_ALL * total and 2 * rows[high].sum() <= size
     if not high.any() or not (expected or concentrated):
         return []
     order = np.lexsort((-rate, ~high))
-    listed, rest = np.split(order[rows[order] > 0], [_MOST_LISTED])
-    rates = [Rate(values[i].as_py(), rows[i], flagged[i], high[i]) for i in listed.tolist()]
+    listed, rest = np.split(order, [_MOST_LISTED])
+    rates = [Rate("", rows[i], flagged[i], high[i], int(np.argmax(codes == i))) for i in listed]
     others = Rate(f"({len(rest):,} more)", rows[rest].sum(), flagged[rest].sum(), False)
     return rates + [others] * bool(len(rest))
