@@ -110,7 +110,7 @@ class _Claim(NamedTuple):
         while (basis := covering_basis(odd, Z_ref, degree)).degree and rows:
             moments, found = zip(*map_blocks(partial(summed, basis), blocks), strict=True)
             if not any(map(len, found)):
-                return cls(basis, sum(moments) / rows, rows)
+                return cls(basis, np.sum(moments, axis=0) / rows, rows)
             odd = np.vstack([odd, *found])
         return cls(basis, np.empty(0), rows)
 

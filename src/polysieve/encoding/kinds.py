@@ -83,6 +83,9 @@ def _is_wordy(cells: Cells, position: int) -> bool:
     if len(column) < 10 * _GLANCED_ROWS or not pa.types.is_string(column.type):
         return False
     glance = column.take(sample_rows(len(column), _GLANCED_ROWS))
+    # Compiling the search for letters takes longer than reading a short column of numbers.
+    if pc.all(pc.match_substring_regex(glance, r"^[+-]?([0-9.,]+(e[+-]?\d+)?)?$")).as_py():
+        return False
     words = glance.filter(pc.match_substring_regex(glance, r"\pL\pL|^\pL|\d[-/:]\d"))
     return len(words.unique()) > _GLANCED_ROWS / 4
 

@@ -91,8 +91,11 @@ class BlockIndex(NamedTuple):
         homes = self.starts.searchsorted(wanted, "right") - 1
 
         def of_block(number: int) -> pa.Table:
-            table = _parse(self.layout, self._text(number)).rows
-            return table.take(wanted[homes == number] - self.starts[number])
+            text, some = self._text(number), wanted[homes == number] - self.starts[number]
+            if not self.plain[number]:
+                return _parse(self.layout, text).rows.take(some)
+            lines = _split(text).take(some).to_pylist()
+            return _parse(self.layout, pa.py_buffer("\n".join(["", *lines, ""]).encode())).table
 
         return pa.concat_tables(map_batches(of_block, np.unique(homes))).take(order).columns
 
@@ -100,12 +103,7 @@ class BlockIndex(NamedTuple):
         """The block's rows among those in `keep`, as `csv_lines` gives them."""
         text, keep = self._text(number), keep[self.starts[number] : self.starts[number + 1]]
         if self.plain[number]:
-            return (
-                pc.split_pattern(text.to_pybytes(), "\n")
-                .values[1:-1]
-                .filter(keep)
-                .view(pa.string())
-            )
+            return _split(text).filter(keep)
         columns = _parse(self.layout, text).rows.columns
         return csv_lines(columns, self.layout.written_separator).filter(keep)
 
@@ -113,6 +111,11 @@ class BlockIndex(NamedTuple):
         with self.layout.body() as text:
             text.seek(self.places[number])
             return _next_text(text, len(self.layout.header))
+
+
+def _split(text: pa.Buffer) -> pa.Array:
+    """The lines of a plain block."""
+    return pc.split_pattern(text.to_pybytes(), "\n").values[1:-1].view(pa.string())
 
 
 def _texts(layout: CsvLayout, places: list[int]) -> Iterator[pa.Buffer]:
@@ -124,7 +127,7 @@ def _texts(layout: CsvLayout, places: list[int]) -> Iterator[pa.Buffer]:
             content = np.frombuffer(block := _next_text(text, width), np.uint8)[1:]
             if not len(content):
                 return
-            lines += np.count_nonzero(content == 10) or np.count_nonzero(content == 13)
+            lines += int(np.count_nonzero(content == 10) or np.count_nonzero(content == 13))
             check_size(layout.path, lines, width)
             yield block
 

@@ -133,7 +133,7 @@ def local_densities(
     plans = []
     for _ in range(_TREES // 2):
         half = (rng.permutation(sample.clump.max() + 1) % 2 == 0)[sample.clump]
-        plans += [(grown, rng.integers(2**31)) for grown in (half, ~half)]
+        plans += [(grown, int(rng.integers(2**31))) for grown in (half, ~half)]
 
     def read(plan: tuple[np.ndarray, int]) -> np.ndarray:
         grown, seed = plan
