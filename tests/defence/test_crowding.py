@@ -4,11 +4,17 @@ import numpy as np
 import pytest
 from scipy.stats import binom
 
-from polysieve.defence.cells import find_repeats, stretches
+from polysieve.defence.cells import equal_rows, find_repeats, stretches
 from polysieve.defence.chance import FALSE_ALARM, exceeds
 from polysieve.defence.crowding import Survey
-from polysieve.defence.models import Model, Space
+from polysieve.defence.models import Model, Space, repeatable
 from polysieve.defence.pool import Pool
+
+
+@pytest.fixture(autouse=True)
+def as_in_the_defence():
+    with repeatable():
+        yield
 
 
 def pool_of(X, X_ref, codes=None):
@@ -62,3 +68,12 @@ def test_counts_are_compared_by_the_exact_binomial_test(scale):
     for count, other in np.random.default_rng(0).integers(60, size=(200, 2)):
         tail = binom.sf(count - 1, count + other, scale / (1 + scale))
         assert exceeds(count, other, scale) == (tail < FALSE_ALARM)
+
+
+@pytest.mark.parametrize("kind", [np.float32, np.float64])
+@pytest.mark.parametrize("columns", [1, 3, 14, 40])
+def test_equal_rows_are_numbered_as_a_dictionary_would(kind, columns):
+    Z = np.random.default_rng(columns).choice([-1, 1], (9000, columns)).astype(kind)
+    seen = {}
+    numbers = [seen.setdefault(row.tobytes(), len(seen)) for row in Z]
+    assert equal_rows(Z[:5000], Z[5000:]).tolist() == numbers

@@ -9,6 +9,8 @@ from scipy.sparse.csgraph import connected_components
 from scipy.special import betainc
 
 from polysieve.defence.chance import FALSE_ALARM, exceeds
+from polysieve.polynomials.rows import row_slices
+from polysieve.polynomials.threads import map_blocks
 
 # Rows are near copies if unrelated rows lie as close together no more often than this.
 _COINCIDENCE = 0.02
@@ -122,10 +124,23 @@ def _join(cell: np.ndarray, pairs: np.ndarray) -> np.ndarray:
 
 
 def equal_rows(*tables: np.ndarray) -> np.ndarray:
-    """A number for each row of the tables, which equal rows share."""
-    frames = (pd.DataFrame(Z, copy=False) for Z in tables)
-    digests = [pd.util.hash_pandas_object(frame, index=False).to_numpy() for frame in frames]
-    return pd.factorize(np.concatenate(digests))[0]
+    """A number for each row of the tables, in order of appearance, which equal rows share."""
+    width = tables[0].shape[1]
+    weights = np.random.default_rng(0).integers(2**64, size=width, dtype=np.uint64) | 1
+
+    def digest(block: np.ndarray) -> np.ndarray:
+        return pd.util.hash_array(block.ravel()).reshape(block.shape) @ weights
+
+    blocks = (Z[part] for Z in tables for part in row_slices(len(Z), 4 * width))
+    digests = np.concatenate(list(map_blocks(digest, blocks)))
+    # Sorting is several times quicker than a hash table, which then holds the repeats alone.
+    ordered, first = np.sort(digests), np.arange(len(digests))
+    repeated = pd.Index(pd.unique(ordered[1:][ordered[1:] == ordered[:-1]]))
+    place = repeated.get_indexer(digests)
+    rows, earliest = np.flatnonzero(place >= 0), np.full(len(repeated), len(first))
+    np.minimum.at(earliest, place[rows], rows)
+    first[rows] = earliest[place[rows]]
+    return (np.cumsum(first == np.arange(len(first))) - 1)[first]
 
 
 def _near_copies(Z: np.ndarray, inputs: int, distinct: np.ndarray) -> np.ndarray:

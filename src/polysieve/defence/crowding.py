@@ -13,6 +13,7 @@ from polysieve.defence.models import Model, Space
 from polysieve.defence.oddities import LEAST_GROUP
 from polysieve.defence.pool import FOLDS, Pool
 from polysieve.filtering.cuts import find_cut
+from polysieve.polynomials.threads import side_by_side
 
 # Poison only adds rows, so the least crowded parts of the reference show the clean density. The
 # very least are left out, because the input may also lack some region.
@@ -43,11 +44,15 @@ class Survey:
         rng: np.random.Generator,
         without: Collection[str] = (),
     ) -> None:
-        weight = pool.draws
-        self.space = Space(pool, pool.classes, weight, rng)
-        self._model = Model(self.space, pool.classes, weight, pool.reference_class + 1, 2)
+        weight, classes = pool.draws, pool.reference_class + 1
         folds = [pool.fold != fold for fold in range(FOLDS)]
-        self._boosted = [] if "boosting" in without else [_boost(pool, f) for f in folds]
+        self._boosted, self._model = side_by_side(
+            lambda: [] if "boosting" in without else [_boost(pool, f) for f in folds],
+            lambda: Model(
+                Space(pool, pool.classes, weight, rng), pool.classes, weight, classes, care=2
+            ),
+        )
+        self.space = self._model.space
         self._outlying = [] if "leverage" in without else [_Leverage(pool, f) for f in folds]
         detectors = self._detectors(pool, self._model.parts(pool))
         self._blend = _blend(detectors, pool.is_input, weight)

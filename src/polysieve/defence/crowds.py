@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 import numpy as np
-from sklearn.tree import DecisionTreeRegressor
+from sklearn.ensemble import ExtraTreesRegressor
 
 from polysieve.defence import grouping
 from polysieve.defence.asking import questions
@@ -17,9 +17,12 @@ from polysieve.defence.oddities import LEAST_GROUP
 from polysieve.defence.pool import Pool, fitted_rows
 from polysieve.defence.readings import Readings
 from polysieve.defence.weighing import Pieces, decide, judge
+from polysieve.polynomials.rows import row_slices
+from polysieve.polynomials.threads import map_blocks
 
 # Line 8's R. A lower one finds little more, and makes groups of noise.
 SELECTIVITY = 1.25
+_NEAR_TREES = 3
 
 _log = logging.getLogger("polysieve.defence")
 
@@ -115,6 +118,13 @@ def _really_crowded(survey: Survey, piece: np.ndarray, count: int) -> np.ndarray
 
 def _near(sample: Pool, marked: np.ndarray, pool: Pool) -> np.ndarray:
     """The input rows that may be like the `marked` ones; it spares the rest the costly models."""
-    tree = DecisionTreeRegressor(min_samples_leaf=20, max_depth=12, random_state=0)
-    leaves = tree.fit(sample.Z, marked).predict(pool.Z[: pool.inputs])
-    return (leaves > 0) | (pool.copies[: pool.inputs] > 1)
+    inputs = pool.Z[: pool.inputs]
+    # One tree cuts close by the sample's marked rows, and would miss the fringe just past them.
+    forest = ExtraTreesRegressor(_NEAR_TREES, min_samples_leaf=20, random_state=0)
+    trees = forest.fit(sample.Z, marked).estimators_
+
+    def near(part: slice) -> np.ndarray:
+        return sum(tree.predict(inputs[part], check_input=False) for tree in trees) > 0
+
+    blocks = map_blocks(near, row_slices(*inputs.shape))
+    return np.concatenate(list(blocks)) | (pool.copies[: pool.inputs] > 1)

@@ -1,25 +1,22 @@
 """The default defence: find groups, weigh them, and say which labels would settle the rest."""
 
 import logging
-import warnings
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from polysieve.defence import asking, doubt, grouping
 from polysieve.defence.concepts import Concept
 from polysieve.defence.crowds import SELECTIVITY, Settings, find_crowds
 from polysieve.defence.findings import Finding, Tables
+from polysieve.defence.models import repeatable
 from polysieve.defence.oddities import LEAST_GROUP, absurd_rows, far_misfits, floods, overshoot
 from polysieve.defence.pool import MOST_CLASSES, Pool, fitted_rows
 from polysieve.defence.preparing import Coded
 from polysieve.defence.relabelling import LEAST_TRUSTED, mend_labels
 from polysieve.defence.result import MeasuredError
 from polysieve.defence.screens.screen import screen
-from polysieve.polynomials.threads import block_threads
 
 LEAST_ROWS = 2 * LEAST_GROUP
 # The parts that can be switched off, to measure what each earns.
@@ -54,7 +51,7 @@ class Defence:
 
     def run(self, infinite: np.ndarray) -> None:
         """`infinite` marks the input rows that hold something which is no finite number."""
-        with _one_thread_a_task():
+        with repeatable():
             beyond = overshoot(self._pool, infinite)
             self._add(absurd_rows(self._pool, beyond))
             self._add(floods(self._pool))
@@ -99,7 +96,7 @@ class Defence:
         if self._labels is None or not len(self._spare):
             return None
         spare, errors = self._pool.take(self._spare), []
-        with _one_thread_a_task():
+        with repeatable():
             for mask in (keep, np.ones_like(keep)):
                 concept = self._learn(np.flatnonzero(mask), self._labels, self._trusted[:0])
                 errors.append(concept.forecast(spare).distance(self._labels[self._spare]).mean())
@@ -161,15 +158,6 @@ class Defence:
     def _stream(self, step: int) -> np.random.Generator:
         """Each step draws from its own stream, so that a change in one leaves the others alone."""
         return np.random.default_rng([self._seed, step])
-
-
-@contextmanager
-def _one_thread_a_task() -> Iterator[None]:
-    """A sum that threads share is rounded by how it was shared, and decisions would follow."""
-    with block_threads(), threadpool_limits(1, "openmp"), warnings.catch_warnings():
-        # The models stop early on purpose, and may meet a class with a single row.
-        warnings.filterwarnings("ignore", module="sklearn")
-        yield
 
 
 def _overlapping(pool: Pool) -> Pool:

@@ -7,8 +7,9 @@ scored by the copies of both that were fitted without its fold.
 
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from math import comb
 from typing import Any
 
@@ -17,10 +18,11 @@ from scipy.linalg import cholesky, inv
 from sklearn import config_context
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.tree import ExtraTreeClassifier, ExtraTreeRegressor
+from threadpoolctl import threadpool_limits
 
 from polysieve.defence.pool import FOLDS, Pool
 from polysieve.polynomials.rows import row_slices
-from polysieve.polynomials.threads import map_blocks
+from polysieve.polynomials.threads import block_threads, map_blocks, side_by_side
 
 # About 200 features at most, which a few thousand rows can fit.
 _CROSSED_COLUMNS, _BUMPS = 16, 64
@@ -43,8 +45,7 @@ class Space:
     def __init__(
         self, pool: Pool, target: np.ndarray, weight: np.ndarray, rng: np.random.Generator
     ) -> None:
-        self.pool, self.rng = pool, rng
-        rows = np.flatnonzero(weight)
+        self.pool, rows = pool, np.flatnonzero(weight)
         seeds = rng.integers(2**31, size=_TREES)
         trees = _grow(pool.Z[rows], target[rows], weight[rows], seeds, 4 * _LEAF)
         use = sum(tree.compute_feature_importances() for tree in trees) + 1e-6
@@ -55,15 +56,20 @@ class Space:
         self._bumps = np.unique(self.place(pool.Z[rng.integers(len(z), size=_BUMPS)]), axis=0)
         gram = self._kernel(self._bumps).astype(float) + 1e-3 * np.eye(len(self._bumps))
         self._white = (_BUMP_SIZE * inv(cholesky(gram))).astype(np.float32)
-        self.features = np.ascontiguousarray(self.expand(pool.Z, 0))
+        self.features = np.ascontiguousarray(self.expand(pool.Z))
+        bumps = self.features[:, -len(gram) :]
+        bumps[:] = bumps @ self._white
         self._mean = self.features.mean(axis=0)
         self.features -= self._mean
+        # Its models share their luck, so they differ by what they are taught, in any order.
+        self.seed = int(rng.integers(2**63))
 
     def place(self, Z: np.ndarray) -> np.ndarray:
         """Coordinates in which distance counts each column by its use."""
         return (Z.clip(-_REACH, _REACH) - self._centre) * self._metric
 
-    def expand(self, Z: np.ndarray, mean: Any = None) -> np.ndarray:
+    def expand(self, Z: np.ndarray) -> np.ndarray:
+        """The features, neither whitened nor centred: `for_expanded` does that to a model."""
         # One row a column, so that each product runs along contiguous memory.
         z = np.subtract(Z.clip(-_REACH, _REACH).T, self._centre[:, None], order="C")
         crossed, at = z[self._crossed], len(z)
@@ -72,16 +78,20 @@ class Space:
         for first, column in enumerate(_PRODUCT_SIZE * crossed):
             np.multiply(column, crossed[first:], out=features[at : at + len(crossed) - first])
             at += len(crossed) - first
-        np.matmul(self._white.T, self._kernel(z.T * self._metric).T, out=features[at:])
-        features -= np.reshape(self._mean if mean is None else mean, (-1, 1))
+        self._kernel(z.T * self._metric, features[at:])
         return features.T
 
-    def _kernel(self, places: np.ndarray) -> np.ndarray:
+    def for_expanded(self, linear: "_Linear") -> "_Linear":
+        rest, bumps = np.split(linear.coef, [-len(self._bumps)])
+        coef = np.vstack([rest, self._white @ bumps])
+        return _Linear(coef, linear.intercept - self._mean @ linear.coef)
+
+    def _kernel(self, places: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
         """1 / (1 + squared distance). scikit-learn's distances would need double precision."""
-        squares = (-2 * self._bumps) @ places.T
+        squares = np.matmul(-2 * self._bumps, places.T, out=out)
         squares += 1 + np.square(self._bumps).sum(axis=1, keepdims=True)
         squares += np.einsum("ij,ij->i", places, places)
-        return np.reciprocal(squares, out=squares).T
+        return np.reciprocal(squares, out=squares)
 
 
 class Model:
@@ -91,27 +101,25 @@ class Model:
         self, space: Space, target: np.ndarray, weight: np.ndarray, width: int, care: int = 1
     ) -> None:
         self.space, self.width, pool = space, width, space.pool
-        seeds = space.rng.integers(2**31, size=(FOLDS, care * _TREES))
+        seeds = np.random.default_rng(space.seed).integers(2**31, size=(FOLDS, care * _TREES))
         taught = weight > 0.01 * weight.max()
         # Where one fold holds all there is to learn from, scoring in sample beats not scoring.
         others = [taught & (pool.fold != fold) for fold in range(FOLDS)]
         rows = [np.flatnonzero(each if each.any() else taught) for each in others]
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            self._smooth = list(
-                map_blocks(
-                    lambda r: _Linear.fit(space.features[r], target[r], weight[r], width), rows
-                )
-            )
-        smooth = self._by_fold(pool, lambda k, r: self._smooth[k].apply(space.features[r]))
+
+        def fit(r: np.ndarray) -> _Linear:
+            return _Linear.fit(space.features[r], target[r], weight[r], width)
+
+        def grow(r: np.ndarray, seeds: np.ndarray) -> list[tuple[Any, np.ndarray]]:
+            trees = _grow(guided[r], target[r], weight[r], seeds, _LEAF)
+            columns = [0] if target.dtype.kind == "f" else np.unique(target[r])
+            return [(tree, _leaf_values(tree, columns, width)) for tree in trees]
+
+        linear = side_by_side(*(partial(fit, r) for r in rows))
+        self._smooth = [space.for_expanded(each) for each in linear]
+        smooth = self._by_fold(pool, lambda k, r: linear[k].apply(space.features[r]))
         guided = _guided(pool.Z, smooth)
-
-        def grow(fold: int) -> list[tuple[Any, np.ndarray]]:
-            r = rows[fold]
-            trees = _grow(guided[r], target[r], weight[r], seeds[fold], _LEAF)
-            return [(tree, _leaf_values(tree, target[r], width)) for tree in trees]
-
-        self._trees = list(map_blocks(grow, range(FOLDS)))
+        self._trees = list(map(grow, rows, seeds))
         self._known = np.stack([smooth, self._by_trees(pool, guided)])
 
     def parts(self, pool: Pool) -> np.ndarray:
@@ -137,9 +145,9 @@ class Model:
 
     def _by_fold(self, pool: Pool, score: Callable[[int, np.ndarray], np.ndarray]) -> np.ndarray:
         scores = np.empty((len(pool.Z), self.width), dtype=np.float32)
-        for fold in np.unique(pool.fold):
-            rows = np.flatnonzero(pool.fold == fold)
-            scores[rows] = score(fold, rows)
+        for fold in range(FOLDS):
+            if len(rows := np.flatnonzero(pool.fold == fold)):
+                scores[rows] = score(fold, rows)
         return scores
 
 
@@ -164,17 +172,25 @@ class _Linear:
         return cls(coef, intercept)
 
     def apply(self, X: np.ndarray) -> np.ndarray:
-        scores = X @ self.coef + self.intercept
-        if scores.shape[1] == 1:
-            return scores
-        scores = np.exp(scores - scores.max(axis=1, keepdims=True))
-        return scores / scores.sum(axis=1, keepdims=True)
+        # A row for each class, as numpy is slow across a short last axis.
+        scores = self.coef.T @ X.T + self.intercept[:, None]
+        if len(scores) > 1:
+            scores = np.exp(scores - scores.max(axis=0))
+            scores /= scores.sum(axis=0)
+        return scores.T
 
 
 @contextmanager
-def _unchecked() -> Iterator[None]:
-    with config_context(skip_parameter_validation=True, assume_finite=True):
+def repeatable() -> Iterator[None]:
+    """Fit models inside this. Threads that share a sum would round it, and decisions, variously."""
+    with block_threads(), threadpool_limits(1, "openmp"), warnings.catch_warnings():
+        # The models stop early on purpose, and may meet a class with a single row.
+        warnings.filterwarnings("ignore", module="sklearn")
         yield
+
+
+def _unchecked() -> AbstractContextManager[None]:
+    return config_context(skip_parameter_validation=True, assume_finite=True)
 
 
 def _grow(
@@ -182,14 +198,18 @@ def _grow(
 ) -> list[Any]:
     kind = ExtraTreeRegressor if target.dtype.kind == "f" else ExtraTreeClassifier
     Z, weight = np.asfortranarray(Z), weight.astype(float)
-    with _unchecked():
-        trees = [kind(min_samples_leaf=leaf, max_features=0.4, random_state=s) for s in seeds]
-        return [tree.fit(Z, target, weight, check_input=False).tree_ for tree in trees]
+
+    def grown(seed: int) -> Any:
+        with _unchecked():
+            tree = kind(min_samples_leaf=leaf, max_features=0.4, random_state=seed)
+            return tree.fit(Z, target, weight, check_input=False).tree_
+
+    return list(map_blocks(grown, seeds))
 
 
-def _leaf_values(tree: Any, target: np.ndarray, width: int) -> np.ndarray:
+def _leaf_values(tree: Any, columns: Any, width: int) -> np.ndarray:
     values = np.zeros((tree.node_count, width), dtype=np.float32)
-    values[:, [0] if target.dtype.kind == "f" else np.unique(target)] = tree.value[:, 0]
+    values[:, columns] = tree.value[:, 0]
     return values
 
 

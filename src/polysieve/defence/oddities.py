@@ -1,5 +1,7 @@
 """Rows that are odd in themselves: absurd or far values, and floods of one row."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 
@@ -7,6 +9,7 @@ from polysieve.defence.cells import cell_counts, equal_rows
 from polysieve.defence.findings import Finding
 from polysieve.defence.pool import Pool
 from polysieve.polynomials.rows import row_slices
+from polysieve.polynomials.threads import map_blocks
 
 # Encoded units beyond the reference's range grow as the log of the distance. These are about 30
 # and about 500 standard deviations.
@@ -25,9 +28,15 @@ def overshoot(pool: Pool, infinite: np.ndarray) -> np.ndarray:
     # The range of a column that seldom varies is poorly known, so its values must lie farther out.
     head = reference[:10_000]
     slack = np.float32(0.9) * ((head != np.median(head, axis=0)).sum(axis=0) < LEAST_GROUP)
-    low, high = reference.min(axis=0) - slack, reference.max(axis=0) + slack
-    parts = (rows[part] for part in row_slices(*rows.shape))
-    beyond = np.concatenate([np.maximum(Z - high, low - Z).max(axis=1) for Z in parts])
+
+    def by_blocks(work: Callable[[np.ndarray], np.ndarray], table: np.ndarray) -> np.ndarray:
+        # Turned, as numpy is slow across a short last axis.
+        blocks = map_blocks(lambda part: work(table[part].T.copy()), row_slices(*table.shape))
+        return np.concatenate(list(blocks))
+
+    ends = by_blocks(lambda Z: np.array([Z.min(axis=1), Z.max(axis=1)]), reference)
+    low, high = (ends.min(axis=0) - slack)[:, None], (ends.max(axis=0) + slack)[:, None]
+    beyond = by_blocks(lambda Z: np.maximum(Z - high, low - Z).max(axis=0), rows)
     return np.where(infinite, np.inf, beyond)
 
 

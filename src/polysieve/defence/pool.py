@@ -8,6 +8,7 @@ import numpy as np
 
 from polysieve.defence.cells import Repeats, find_repeats, stretches
 from polysieve.polynomials.rows import row_slices
+from polysieve.polynomials.threads import map_blocks
 
 # Labels beyond this many share codes, which bounds the cost of every model.
 MOST_CLASSES = 32
@@ -47,13 +48,7 @@ class Pool:
         join_repeats: bool = True,
     ) -> Self:
         """`codes` number the input's labels from 0, and `owners` the IDs of both tables."""
-        varying = (np.ptp(Z_ref, axis=0) > 0) | (Z_ref[0] != Z).any(axis=0)
-        varying[0] |= not varying.any()
-        rows = np.empty((len(Z) + len(Z_ref), varying.sum()), dtype=np.float32)
-        for table, target in ((Z, rows[: len(Z)]), (Z_ref, rows[len(Z) :])):
-            for part in row_slices(len(table), len(varying)):
-                target[part] = np.rint(table[part, varying] / _GRID) * _GRID
-        rows += 0  # -0.0 would hash apart from 0.0
+        rows = _stacked(Z, Z_ref)
         repeats = find_repeats(rows, len(Z), owners) if join_repeats else Repeats.none(len(rows))
         last = int(min(codes.max() + 1, MOST_CLASSES))
         classes = np.concatenate([codes % MOST_CLASSES, np.full(len(Z_ref), last)]).astype(np.int8)
@@ -83,6 +78,22 @@ class Pool:
     def take(self, rows: np.ndarray | slice) -> Self:
         """`rows` is a mask, a slice, or positions in increasing order."""
         return replace(self, **{f.name: getattr(self, f.name)[rows] for f in fields(self)[1:]})
+
+
+def _stacked(Z: np.ndarray, Z_ref: np.ndarray) -> np.ndarray:
+    """The columns that vary, on the grid."""
+    blocks = [table[part] for table in (Z, Z_ref) for part in row_slices(*table.shape)]
+    varying = np.any(list(map_blocks(lambda block: (block != Z[0]).any(axis=0), blocks)), axis=0)
+    varying[0] |= not varying.any()
+    rows = np.empty((len(Z) + len(Z_ref), varying.sum()), dtype=np.float32)
+    targets = np.split(rows, np.cumsum([len(block) for block in blocks[:-1]], dtype=int))
+
+    def snap(number: int) -> None:
+        # Adding zero turns -0.0, which would hash apart, into 0.0.
+        targets[number][:] = np.rint(blocks[number].compress(varying, 1) / _GRID) * _GRID + 0
+
+    list(map_blocks(snap, range(len(blocks))))
+    return rows
 
 
 def at_most(rows: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:

@@ -4,6 +4,7 @@ Counts cannot say whether a flood's labels are false, or true and hiding a few l
 is learnt from each assumption, and a third from the rows outside, which assumes neither.
 """
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from polysieve.defence.crowding import Crowding
 from polysieve.defence.models import Space
 from polysieve.defence.oddities import LEAST_GROUP
 from polysieve.defence.pool import Pool
+from polysieve.polynomials.threads import side_by_side
 
 # A kept lie costs a model somewhat more than a lost clean row, but lost rows cost their owner too.
 _LEAST_CLEAN = 0.4
@@ -48,22 +50,25 @@ class Readings:
             enough = np.count_nonzero(weight) >= LEAST_GROUP
             return Concept(space, labels, weight if enough else draws * due)
 
-        outside = learn(calm)
         if numeric:
             # A few false values at a flood's edge would bend the whole fit.
-            calm &= outside.known.fits(labels) | (crowding.ratio < 1)
-            outside = learn(calm)
+            calm &= learn(calm).known.fits(labels) | (crowding.ratio < 1)
+            outside, whole = side_by_side(partial(learn, calm), partial(learn, thinned))
             # A fit to all rows lands between a flood and the truth, and so parts the two.
-            nearer = outside.known.distance(labels) < learn(thinned).known.distance(labels)
-            believed = [outside.known.fits(labels), ~nearer]
-        else:
-            common = crowding.vote.argmax(axis=1) == labels
-            starts = {-1: ~common & (own < SLACK), 1: common}
-            believed = [
-                _likeliest(learn(rows).known, density, stance) == labels
-                for stance, rows in starts.items()
-            ]
-        self._concepts = [outside, *map(learn, believed)]
+            nearer = outside.known.distance(labels) < whole.known.distance(labels)
+            believed = outside.known.fits(labels), ~nearer
+            self._concepts = [outside, *side_by_side(*(partial(learn, b) for b in believed))]
+            return
+
+        def refined(start: np.ndarray, stance: int) -> Concept:
+            return learn(_likeliest(learn(start).known, density, stance) == labels)
+
+        common = crowding.vote.argmax(axis=1) == labels
+        self._concepts = side_by_side(
+            partial(learn, calm),
+            partial(refined, ~common & (own < SLACK), -1),
+            partial(refined, common, 1),
+        )
 
     def forecasts(self, pool: Pool) -> Forecasts:
         return Forecasts(*(concept.forecast(pool) for concept in self._concepts))

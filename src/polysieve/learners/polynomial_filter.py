@@ -24,6 +24,7 @@ from polysieve.filtering.certificate import Certificate
 from polysieve.learners.labels import read_target, read_trusted
 from polysieve.learners.sampler import SamplerMixin
 from polysieve.polynomials.basis import fit_basis
+from polysieve.polynomials.threads import block_threads
 
 
 class PolynomialFilter(SamplerMixin, BaseEstimator):
@@ -83,6 +84,7 @@ class PolynomialFilter(SamplerMixin, BaseEstimator):
         self._fit_encoder(reference)
         return self
 
+    @block_threads()
     def filter(
         self,
         X: Any,

@@ -14,6 +14,7 @@ from scipy.linalg import solve
 from scipy.special import betaincinv
 
 from polysieve.defence.crowding import Survey
+from polysieve.defence.models import repeatable
 from polysieve.defence.pool import Pool
 from polysieve.encoding.encoder import TableEncoder
 from polysieve.filtering.iterative import iterative_filter
@@ -154,7 +155,8 @@ def _crowding_scores(pool: Pool, rng: np.random.Generator) -> np.ndarray:
     """Each row's, by models that did not see its fold. Rows must be shuffled."""
     tables = np.split(np.arange(len(pool.Z)), [pool.inputs])
     fitted = np.concatenate([rows[:_MOST_FITTED] for rows in tables])
-    survey = Survey(pool.take(fitted), 1, 0, rng)
+    with repeatable():
+        survey = Survey(pool.take(fitted), 1, 0, rng)
     if len(fitted) == len(pool.Z):
         return survey.score
     # A count of a row's own copies would not be out of sample.

@@ -68,7 +68,8 @@ def spell(value: Any) -> str:
 
 def _numbers(table: Table, rows: np.ndarray, columns: list[int]) -> Matrix:
     if isinstance(table, pd.DataFrame):
-        return table.iloc[rows, columns].to_numpy(np.float64)
+        # Indexing both axes at once would first copy the whole columns.
+        return table.take(rows).take(columns, axis=1).to_numpy(np.float64)
     return table[rows][:, columns]
 
 

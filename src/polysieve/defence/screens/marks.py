@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
@@ -15,11 +16,13 @@ from polysieve.defence.describing.stacked import column_of
 from polysieve.defence.screens.evidence import SURE, excess
 from polysieve.encoding.encoder import MAX_UNPROJECTED
 from polysieve.encoding.table import Matrix, Table, dense, sample_rows
+from polysieve.polynomials.threads import map_blocks
 
 LEAST_ROWS = 8  # fewer cannot be told from a run of ordinary wrong labels
 RATIO = 4  # the reference "nearly lacks" what the input holds this many times as often
 # A sparse column's exact values are read if this share is stored, so that time stays linear.
 _OFTEN_STORED = 0.1
+_LONG = 50_000
 
 
 class Mark(NamedTuple):
@@ -131,9 +134,14 @@ class _Reader:
                     names[j], cells[: self.inputs], cells[self.inputs :], zeros=False
                 )
         else:
-            for j, name in enumerate(names):
-                yield self.numbers(name, own[:, j], trusted[:, j])
-                yield from self.exceptions(name, own[:, j], trusted[:, j])
+
+            def of_column(j: int) -> list[_Found]:
+                column = names[j], *(np.ascontiguousarray(part[:, j]) for part in (own, trusted))
+                return [self.numbers(*column), *self.exceptions(*column)]
+
+            # In short columns the time goes to Python, which threads cannot share.
+            each = map_blocks if self.inputs > _LONG else map
+            yield from chain.from_iterable(each(of_column, range(len(names))))
         for name, cells in table.others.items():
             codes, values = shared_codes(cells, reference.others[name])
             rows = np.arange(len(codes))
@@ -167,11 +175,13 @@ class _Reader:
         values, held = ordered[starts], np.diff(starts, append=len(ordered))
         finite = np.nan_to_num(values)
         edges = np.concatenate([[-np.inf], finite[:-1] / 2 + finite[1:] / 2, [np.inf]])
-        near = np.diff(np.searchsorted(np.sort(other), edges, side="right"))
-        wanted = np.flatnonzero(self.wanted(held, near) & (zeros | (values != 0)))
+        often = np.flatnonzero((held >= LEAST_ROWS) & (zeros | (values != 0)))
+        values, held, low, high = values[often], held[often], edges[often], edges[often + 1]
+        near = np.diff(np.searchsorted(np.sort(other), [low, high], side="right"), axis=0)[0]
+        wanted = np.flatnonzero(self.wanted(held, near))
         if self.only_lacking:  # among a million rows, thousands of numbers are lacking by chance
             wanted = wanted[excess(held[wanted], self.inputs, near[wanted], self.references) > SURE]
-        low, high = edges[wanted], edges[wanted + 1]
+        low, high = low[wanted], high[wanted]
         marks = [Mark(name, "number", value) for value in values[wanted]]
         if not marks:
             return marks, wanted, wanted
