@@ -8,7 +8,7 @@ from polysieve.defence.cells import equal_rows, find_repeats, stretches
 from polysieve.defence.chance import FALSE_ALARM, exceeds
 from polysieve.defence.crowding import Survey
 from polysieve.defence.models import Model, Space, repeatable
-from polysieve.defence.pool import Pool
+from polysieve.defence.pool import Pool, stacked
 
 
 @pytest.fixture(autouse=True)
@@ -19,7 +19,7 @@ def as_in_the_defence():
 
 def pool_of(X, X_ref, codes=None):
     codes = np.zeros(len(X), dtype=int) if codes is None else codes
-    return Pool.of(X, codes, X_ref, np.random.default_rng(0))
+    return Pool.of(stacked(X, X_ref), codes, np.random.default_rng(0))
 
 
 def test_the_ratio_and_the_clean_share_match_the_true_ones():

@@ -7,7 +7,7 @@ import pytest
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.tree import DecisionTreeClassifier
 
-from polysieve.defence.pool import Pool
+from polysieve.defence.pool import Pool, stacked
 from polysieve.learners import error_bound
 from polysieve.learners.error_bound import Learner, bound_error
 
@@ -27,7 +27,7 @@ def assess(
     """The bound for a model of all the rows, and its true error."""
     model = model or (lambda: DecisionTreeClassifier(max_depth=4, min_samples_leaf=20))
     X_ref, y_ref = sample(rng) if X_ref is None else X_ref
-    pool = Pool.of(X, np.zeros(len(X), dtype=int), X_ref, rng)
+    pool = Pool.of(stacked(X, X_ref), np.zeros(len(X), dtype=int), rng)
     sieve = SimpleNamespace(pool_=pool, random_state=0, contamination_ratio=ratio)
     known = np.flatnonzero(trusted(X_ref)) if trusted else np.arange(0)
 

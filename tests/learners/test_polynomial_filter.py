@@ -118,9 +118,9 @@ def test_false_labels_go_and_the_concept_survives(attack):
     # Copies of every row leave nothing outside to judge them by.
     assert result.verdict == ("inseparable" if "every_row" in attack.__name__ else "filtered")
     assert result.keep[y != concept(X)].mean() < 0.1
-    assert error(X, y, result.keep) < 0.05
+    assert error(X, y, result.keep) < 0.04
     assert result.contamination_ratio == pytest.approx(len(X) / ROWS, rel=0.2)
-    assert result.certificate.bound < 2.5
+    assert result.certificate.bound < 2
 
 
 def one_class_decoy(X, rng):
@@ -169,11 +169,28 @@ def test_a_group_can_be_kept_or_dropped_on_request():
         model.filter(X, y, keep_groups=[1], drop_groups=[1])
 
 
-def test_a_distant_cluster_is_named_and_costs_no_clean_rows_with_noisy_labels():
-    X, y, X_ref = attacked(far_cluster)
+@pytest.mark.parametrize("seed", range(3))
+def test_a_distant_cluster_goes_and_costs_no_clean_rows_with_noisy_labels(seed):
+    X, y, X_ref = attacked(far_cluster, seed)
     y[:ROWS:8] *= -1
-    result = sieve(X, y, X_ref)
-    assert (result.group[ROWS:] > 0).mean() > 0.95 and result.keep[:ROWS].mean() > 0.99
+    keep = sieve(X, y, X_ref).keep
+    assert keep[ROWS:].mean() < 0.05 and keep[:ROWS].mean() > 0.99
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_chance_crowd_in_a_small_noisy_table_is_no_part_of_the_poison(seed):
+    rng = np.random.default_rng(seed)
+    X, X_ref = rng.normal(size=(2, 400, 2))
+    y = X[:, 0] + rng.normal(size=400) > 0
+    X, y = np.vstack([X, rng.normal([3.5, 0], 0.05, (80, 2))]), np.append(y, [False] * 80)
+    assert sieve(X, y, X_ref).keep[:400].mean() > 0.97
+
+
+def test_no_fringe_of_a_far_cluster_escapes_in_a_long_table():
+    X, X_ref = np.random.default_rng(0).normal(size=(2, 100_000, 11))
+    X[:10_000] = 0.3 * X[:10_000] + 2.4
+    keep = sieve(X, concept(X) * np.where(np.arange(len(X)) < 10_000, -1, 1), X_ref).keep
+    assert keep[:10_000].sum() <= 5 and keep[10_000:].mean() > 0.999
 
 
 def test_without_labels_crowded_regions_are_named_and_kept():

@@ -76,9 +76,8 @@ def test_a_missing_feature_names_column_and_file(bench, train, reference, model,
     bench.clean(train, reference.drop(columns="price")).assert_error("ref.csv: no column 'price'")
     bench.clean(train.drop(columns="price"), reference).assert_error("train.csv: no column 'price'")
     bench.predict(model, new.drop(columns="price")).assert_error("new.csv: no column 'price'")
-    # Without the price the labels are noisy, and the verdict may be "inseparable".
     ignoring = bench.clean(train, reference.drop(columns="price"), "--ignore", "Price")
-    assert ignoring.code < 2 and "'price' (left out on request)" in ignoring.out
+    assert ignoring.code == 0 and "'price' (left out on request)" in ignoring.out
 
 
 def test_gaps_and_unseen_categories(bench, train, reference, poisoned, new):

@@ -85,12 +85,12 @@ class Concept:
     def __init__(self, space: Space, labels: np.ndarray, weight: np.ndarray) -> None:
         self._spread: np.ndarray | None = None
         if labels.dtype.kind != "f":
-            self._model = Model(space, labels, weight, space.pool.reference_class)
+            self._model = Model(space, labels, weight, space.pool.reference_class, frugal=True)
         else:
             # A few wild values would bend a least-squares fit, so they count as merely large.
             low, high = np.quantile(labels[weight > 0], [0.05, 0.95])
             tame = labels.clip(2 * low - high, 2 * high - low)
-            self._model = Model(space, tame, weight, 1)
+            self._model = Model(space, tame, weight, 1, frugal=True)
             best = self._model.parts(space.pool).mean(axis=0)[:, 0]
             self._spread = _residual_sizes(best, np.abs(labels - best), weight)
         self.known = self.forecast(space.pool)

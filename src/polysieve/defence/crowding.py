@@ -7,19 +7,11 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, logit
 
-from polysieve.defence.cells import cell_counts
-from polysieve.defence.chance import STANDARD_ERRORS
 from polysieve.defence.models import Model, Space
-from polysieve.defence.oddities import LEAST_GROUP
 from polysieve.defence.pool import FOLDS, Pool
-from polysieve.filtering.cuts import find_cut
+from polysieve.defence.thresholds import narrowed, tail_test
 from polysieve.polynomials.threads import side_by_side
 
-# Poison only adds rows, so the least crowded parts of the reference show the clean density. The
-# very least are left out, because the input may also lack some region.
-_FLOOR = (0.1, 0.5)
-# Fewer rows than this cannot teach the labels, so that many count as calm in any case.
-LEAST_CALM = 100
 # No share estimated from a few thousand rows is nearer than this to 0 or 1.
 _LEAST_SHARE = 0.005
 
@@ -28,6 +20,7 @@ class Crowding(NamedTuple):
     """For each row of a pool."""
 
     ratio: np.ndarray  # input rows like it for each clean one
+    regional: np.ndarray  # the same, without counting its own copies
     vote: np.ndarray  # of those input rows, the share of each class
     crowded: np.ndarray
     copied: np.ndarray  # crowded by its own copies alone
@@ -56,10 +49,11 @@ class Survey:
         self._outlying = [] if "leverage" in without else [_Leverage(pool, f) for f in folds]
         detectors = self._detectors(pool, self._model.parts(pool))
         self._blend = _blend(detectors, pool.is_input, weight)
-        score = detectors @ self._blend
-        self.score = score
-        self.threshold, self.clean_odds = _tail_test(score, pool, selectivity, least_clean_share)
+        self.score = score = detectors @ self._blend
+        self.threshold, self.clean_odds = tail_test(score, pool, selectivity, least_clean_share)
         self.known = self._crowding(pool, self._model.parts(pool), score)
+        beyond_chance = score > narrowed(self.threshold, score, pool, selectivity * self.clean_odds)
+        self.core = beyond_chance | (pool.copies > 1)
         # Copies crowd no region, so the floor does not show them.
         surplus = (weight * (1 - 1 / pool.copies)) @ self.known.copied
         clean = self.clean_odds * weight[~pool.is_input].sum()
@@ -74,7 +68,8 @@ class Survey:
 
     def _crowding(self, pool: Pool, parts: np.ndarray, score: np.ndarray) -> Crowding:
         vote = parts[:, :, :-1].sum(axis=0) + _LEAST_SHARE / pool.reference_class
-        ratio = np.exp(score) / self.clean_odds
+        regional = np.exp(score) / self.clean_odds
+        ratio = regional.copy()
         # Copies of rows from all over the table crowd no region, so they are counted instead.
         copied = np.flatnonzero(pool.copies > np.maximum(ratio * (score > self.threshold), 1))
         cells, cell = np.unique(pool.family[copied], return_inverse=True)
@@ -83,7 +78,7 @@ class Survey:
         vote[copied], ratio[copied] = counts[cell], pool.copies[copied]
         dense, repeated = score > self.threshold, pool.copies > 1
         vote /= vote.sum(axis=1, keepdims=True)
-        return Crowding(ratio, vote, dense | repeated, repeated & ~dense)
+        return Crowding(ratio, regional, vote, dense | repeated, repeated & ~dense)
 
     def _detectors(self, pool: Pool, parts: np.ndarray) -> np.ndarray:
         detectors = np.zeros((len(pool.Z), 5), dtype=np.float32)
@@ -143,39 +138,3 @@ def _blend(detectors: np.ndarray, is_input: np.ndarray, weight: np.ndarray) -> n
 
     bounds = [(None, None)] + [(0, None)] * (design.shape[1] - 1)
     return minimize(loss, np.zeros(len(bounds)), jac=True, method="L-BFGS-B", bounds=bounds).x
-
-
-def _tail_test(
-    score: np.ndarray, pool: Pool, selectivity: float, least_share: float
-) -> tuple[float, float]:
-    """The score above which line 8 finds crowding, and the clean rows per reference row."""
-    own, reference = score[pool.is_input], score[~pool.is_input & pool.drawn]
-    draws, reference_draws = pool.draws[pool.is_input], pool.draws[~pool.is_input]
-    if len(reference) < LEAST_GROUP:
-        return np.inf, draws.sum() / reference_draws.sum()
-    low, high = np.quantile(reference, _FLOOR)
-    inside = max(draws @ ((own >= low) & (own <= high)), 1)
-    due = np.count_nonzero((reference >= low) & (reference <= high))
-    error = np.exp(STANDARD_ERRORS / 2 * np.sqrt(1 / inside + 1 / due))
-    least = min(least_share * len(own), draws.sum())
-    m, most = np.clip(inside / due * len(reference) * np.array([1, error]), least, draws.sum())
-    # A tail that holds no reference row is not thereby empty, and repeats widen every margin.
-    one_table = np.minimum(*cell_counts(pool.cell, pool.inputs)) == 0
-    repeats = np.bincount(pool.cell, pool.draws * one_table)
-    clumping = 1 + repeats @ (repeats - 1).clip(0) / pool.draws.sum()
-    evident = find_cut(
-        own,
-        reference,
-        most,
-        selectivity,
-        margin=2 * STANDARD_ERRORS / reference_draws.sum(),
-        rule="largest_excess",
-        weight=draws,
-        standard_errors=STANDARD_ERRORS * np.sqrt(clumping),
-    )
-    if evident is None:
-        return np.inf, draws.sum() / reference_draws.sum()
-    widest = find_cut(own, reference, m, selectivity, 0, "largest_excess", draws) or evident
-    calmest = np.sort(own)[min(LEAST_CALM, len(own) // 2)]
-    threshold = max(min(widest.threshold, evident.threshold), (low + high) / 2, calmest)
-    return threshold, m / reference_draws.sum()

@@ -9,8 +9,7 @@ from sklearn.ensemble import ExtraTreesRegressor
 
 from polysieve.defence import grouping
 from polysieve.defence.asking import questions
-from polysieve.defence.chance import exceeds
-from polysieve.defence.crowding import Survey
+from polysieve.defence.crowding import Crowding, Survey
 from polysieve.defence.evidence import Scored
 from polysieve.defence.findings import Finding, Tables
 from polysieve.defence.oddities import LEAST_GROUP
@@ -56,64 +55,94 @@ def find_crowds(
     # Each table must keep enough of the sample for a leaf to hold rows of both.
     inputs = fitted_rows(rows, rng, 10 * pool.references)
     sample = np.append(inputs, fitted_rows(np.flatnonzero(~pool.is_input), rng, 4 * len(rows)))
-    fitted = pool.take(sample)
-    survey = Survey(fitted, settings.selectivity, settings.least_clean_share, rng, settings.without)
+    survey = Survey(
+        pool.take(sample), settings.selectivity, settings.least_clean_share, rng, settings.without
+    )
     crowds = Crowds(survey.clean_share, np.ones(pool.inputs, dtype=np.float32))
-    if not survey.known.crowded[fitted.is_input].any():
-        return crowds
-    pieces = Pieces(survey)
-    piece = pieces.of(fitted, survey.known)
-    real = wanted = _really_crowded(survey, piece, pieces.count)
-    if labels is not None:
+    if survey.known.crowded[: len(inputs)].any():
+        search = _Search(tables, pool, rows, sample, survey, Pieces(survey))
+        if labels is None:
+            search.name(crowds)
+        else:
+            search.weigh(crowds, labels, trusted, settings.without, rng)
+    return crowds
+
+
+@dataclass(frozen=True)
+class _Search:
+    """What follows a survey that found crowded rows. `name` and `weigh` fill in the `Crowds`."""
+
+    tables: Tables
+    pool: Pool
+    rows: np.ndarray
+    sample: np.ndarray  # the surveyed positions in the pool
+    survey: Survey
+    pieces: Pieces
+
+    def name(self, crowds: Crowds) -> None:
+        rows, whole = self._candidates()
+        if not len(rows):
+            return
+        crowding = self.survey.crowding(whole)
+        crowds.ratio[rows] = crowding.ratio[: len(rows)]
+        real = crowding.crowded & self.pieces.real[self.pieces.of(whole, crowding)]
+        for group, at in self._groups(rows, crowding, real, LEAST_GROUP):
+            crowds.findings.append(grouping.unweighed(group, crowding.ratio[at]))
+
+    def weigh(
+        self,
+        crowds: Crowds,
+        labels: np.ndarray,
+        trusted: np.ndarray,
+        without: Collection[str],
+        rng: np.random.Generator,
+    ) -> None:
         _log.info("Weighing the labels of the crowded rows")
-        readings = Readings(fitted, labels[sample], survey.known, rng)
+        survey, pieces, fitted = self.survey, self.pieces, self.survey.space.pool
+        readings = Readings(fitted, labels[self.sample], survey.known, rng)
 
         def scored(part: Pool, positions: np.ndarray) -> Scored:
             around, forecasts = survey.crowding(part), readings.forecasts(part)
             return Scored(part, labels[positions], around, forecasts, pieces.of(part, around))
 
-        known = scored(fitted, sample)
-        answers = scored(pool.take(trusted), trusted) if len(trusted) else None
-        judgement = judge(known, answers, survey.clean_odds, pieces.count, settings.without)
-        crowds.questions, wanted = sample[questions(known, judgement)], real | judgement.suspect
+        known = scored(fitted, self.sample)
+        answers = scored(self.pool.take(trusted), trusted) if len(trusted) else None
+        judgement = judge(known, answers, survey.clean_odds, pieces.real, without)
+        crowds.questions = self.sample[questions(known, judgement)]
 
-    whole = fitted
-    if len(inputs) < len(rows):
-        rows = rows[_near(fitted, survey.known.crowded & wanted[piece], pool)[rows]]
-        whole = pool.take(rows)
-    if not len(rows):
-        return crowds
-    every = None
-    if labels is not None:
+        rows, whole = self._candidates()
+        if not len(rows):
+            return
         every = known if whole is fitted else scored(whole, rows)
-    crowding, own = every.crowding if every else survey.crowding(whole), slice(len(rows))
-    piece = (every.piece if every else pieces.of(whole, crowding))[own]
-    crowded, copied = crowding.crowded[own], crowding.copied[own]
-    crowds.ratio[rows] = crowding.ratio[own]
+        crowding = every.crowding
+        crowds.ratio[rows] = crowding.ratio[: len(rows)]
+        suspect, dropped = decide(every, judgement)
+        if "gate" in without:
+            suspect = dropped = crowding.crowded
+        harmless = crowding.crowded & pieces.real[every.piece] & ~suspect
+        # The groups are drawn without trusted labels, so their numbers hold from round to round.
+        for members, least in (suspect, 1), (harmless, LEAST_GROUP):
+            for group, at in self._groups(rows, crowding, members, least):
+                finding = grouping.weighed(self.tables, group, at, every, judgement, dropped)
+                crowds.findings.append(finding)
 
-    def groups(members: np.ndarray, least: int) -> list[tuple[Finding, np.ndarray]]:
-        found = grouping.crowded_groups(tables, rows[members & ~copied], rows[members & copied])
+    def _candidates(self) -> tuple[np.ndarray, Pool]:
+        """The input rows that may lie in a real piece, and a pool that begins with them."""
+        fitted, known = self.survey.space.pool, self.survey.known
+        if fitted.inputs == len(self.rows):
+            return self.rows, fitted
+        marked = known.crowded & self.pieces.real[self.pieces.of(fitted, known)]
+        rows = self.rows[_near(fitted, marked, self.pool)[self.rows]]
+        return rows, self.pool.take(rows)
+
+    def _groups(
+        self, rows: np.ndarray, crowding: Crowding, members: np.ndarray, least: int
+    ) -> list[tuple[Finding, np.ndarray]]:
+        """The members' groups of at least this size, each with its places among the `rows`."""
+        members, copied = members[: len(rows)], crowding.copied[: len(rows)]
+        dense, copies = rows[members & ~copied], rows[members & copied]
+        found = grouping.crowded_groups(self.tables, dense, copies)
         return [(g, np.searchsorted(rows, g.rows)) for g in found if len(g.rows) >= least]
-
-    if every is None:
-        for group, at in groups(crowded & real[piece], LEAST_GROUP):
-            crowds.findings.append(grouping.unweighed(group, crowding.ratio[at]))
-        return crowds
-    suspect, dropped = (mask[own] for mask in decide(every, judgement))
-    if "gate" in settings.without:
-        suspect = dropped = crowded
-    # The groups are drawn without trusted labels, so their numbers hold from round to round.
-    for group, at in groups(suspect, 1) + groups(crowded & real[piece] & ~suspect, LEAST_GROUP):
-        crowds.findings.append(grouping.weighed(group, at, every, judgement, dropped))
-    return crowds
-
-
-def _really_crowded(survey: Survey, piece: np.ndarray, count: int) -> np.ndarray:
-    """The pieces that are crowded beyond chance, and not just swept in with a flood elsewhere."""
-    pool = survey.space.pool
-    draws, scale = pool.draws * survey.known.crowded, SELECTIVITY * survey.clean_odds
-    counts = (np.bincount(piece, draws * table, count) for table in (pool.is_input, ~pool.is_input))
-    return np.array([exceeds(own, other, scale) for own, other in zip(*counts, strict=True)])
 
 
 def _near(sample: Pool, marked: np.ndarray, pool: Pool) -> np.ndarray:

@@ -81,14 +81,14 @@ class Defence:
         """Why finding nothing would mean nothing."""
         pool, selectivity = self._pool, self._settings.selectivity
         if pool.inputs < LEAST_ROWS:
-            return f"with under {LEAST_ROWS} rows, only absurd values can be noticed"
+            return f"with under {LEAST_ROWS} rows, only extreme values can be noticed"
         own, other = np.split(pool.cell, [pool.inputs])
         if len(own) == len(other) and np.array_equal(np.bincount(own), np.bincount(other)):
             return "the reference holds the very rows of the input"
         if self.keep.all() and (self.clean_rows < 0.05 * pool.inputs or not np.ptp(other)):
             return "the two tables hardly overlap, so poison would not stand out"
         if selectivity > SELECTIVITY and not self.findings:
-            return f"regions up to {selectivity:g} times too crowded pass unseen"
+            return f"regions up to {selectivity:g} times as dense as clean data are not examined"
         return ""
 
     def measure(self, keep: np.ndarray) -> MeasuredError | None:

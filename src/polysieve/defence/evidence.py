@@ -115,12 +115,14 @@ def fringe_evidence(sample: Scored, rows: np.ndarray, clean_odds: float) -> floa
     pool, rows = sample.pool, rows & sample.contested
     if np.bincount(pool.is_input[rows], minlength=2).min() < 3:
         return 0.0
+    # Reference rows have no copies to count, so only the region's crowding compares the tables.
     # Being contested is itself a sign of poison, so the chances are fitted anew among these rows.
-    level = np.log(sample.crowding.ratio[rows]).clip(-1, 3)[:, None]
+    level = np.log(sample.crowding.regional[rows]).clip(-1, 3)[:, None]
     is_input, draws = pool.is_input[rows], pool.draws[rows]
     odds = LogisticRegression().fit(level, is_input, draws).decision_function(level)
     sides = sample.sides()[rows] * is_input
-    clean = np.minimum(clean_odds * np.exp(-odds), 1)[sides != 0]
+    # Of a row and its copies, one is clean.
+    clean = np.minimum(clean_odds * np.exp(-odds), 1 / pool.copies[rows])[sides != 0]
     # The number of clean rows is itself an estimate, and may be somewhat too high.
     clean = clean / np.array([1, np.sqrt(SLACK)])[:, None, None]
     mixes, false = np.linspace(0.01, 0.99, 25)[:, None], sides[sides != 0] > 0

@@ -32,7 +32,12 @@ def unweighed(group: Finding, ratio: np.ndarray) -> Finding:
 
 
 def weighed(
-    group: Finding, at: np.ndarray, scored: Scored, judgement: Judgement, dropped: np.ndarray
+    tables: Tables,
+    group: Finding,
+    at: np.ndarray,
+    scored: Scored,
+    judgement: Judgement,
+    dropped: np.ndarray,
 ) -> Finding:
     """`at` gives the places of the group's rows in `scored`, and in the mask `dropped`."""
     pieces, piece = np.unique(scored.piece[at]), np.bincount(scored.piece[at]).argmax()
@@ -46,30 +51,30 @@ def weighed(
         sentences.append("That is no proof of harm: models err more on unfamiliar rows.")
     elif judgement.lying[piece]:
         sentences.append("Their labels do not fit even a model that learnt from rows like them.")
-    elif judgement.false_floods[piece]:
-        sentences.append(
-            "On balance, the evidence is that the labels which flood this region are false."
-        )
     else:
-        sentences.append(
-            "On balance, the evidence is that the labels which flood this region are true."
-        )
+        truth = "false" if judgement.false_floods[piece] else "true"
+        sentences.append(f"On balance, the surplus rows in this region have {truth} labels.")
     against, backing = (
         int(votes[pieces].sum()) for votes in (judgement.labels_for, judgement.labels_against)
     )
     if against + backing:
         sentences.append(
-            f"Of the trusted labels that bear on it, {against} contradict the flood "
-            f"and {backing} support it."
+            f"Of the trusted labels that bear on it, {against} contradict the surplus rows "
+            f"and {backing} support them."
         )
     settled = bool(judgement.settled[scored.piece[at]].mean() > 0.5)
     if not settled:
         sentences.append(
-            "But a flood of false labels looks much like a flood of true ones that hides some "
-            "lies. Trusted labels would settle it."
+            "But many added false labels look much like many added true ones that hide a few "
+            "false. Trusted labels would settle it."
         )
     if 0 < dropped[at].sum() < len(at):
-        sentences.append("The rows that pass for the region's clean ones stay.")
+        sentences.append("The rows that are likely to be clean are kept.")
+        # The group's commonest label need not be the one that goes.
+        if scored.labels.dtype.kind != "f":
+            counts = np.bincount(tables.codes[group.rows[dropped[at]]])
+            name, most = tables.class_names[counts.argmax()], counts.max()
+            sentences.append(f"Of the {counts.sum():,} others, {most:,} are labelled {name}.")
     return replace(
         group, dropped=group.rows[dropped[at]], evidence=" ".join(sentences), settled=settled
     )

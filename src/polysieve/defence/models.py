@@ -82,9 +82,10 @@ class Space:
         return features.T
 
     def for_expanded(self, linear: "_Linear") -> "_Linear":
-        rest, bumps = np.split(linear.coef, [-len(self._bumps)])
-        coef = np.vstack([rest, self._white @ bumps])
-        return _Linear(coef, linear.intercept - self._mean @ linear.coef)
+        """`linear` may use only the first of the features."""
+        coef = np.pad(linear.coef, [(0, len(self._mean) - len(linear.coef)), (0, 0)])
+        rest, bumps = np.split(coef, [-len(self._bumps)])
+        return _Linear(np.vstack([rest, self._white @ bumps]), linear.intercept - self._mean @ coef)
 
     def _kernel(self, places: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
         """1 / (1 + squared distance). scikit-learn's distances would need double precision."""
@@ -95,10 +96,20 @@ class Space:
 
 
 class Model:
-    """Cross-fitted chances of `width` classes or, if `target` holds floats, its expected value."""
+    """Cross-fitted chances of `width` classes or, if `target` holds floats, its expected value.
+
+    A `frugal` model keeps its curved terms only if they gain a standard error. Terms that earn
+    nothing among the rows would still rule its guesses far from them.
+    """
 
     def __init__(
-        self, space: Space, target: np.ndarray, weight: np.ndarray, width: int, care: int = 1
+        self,
+        space: Space,
+        target: np.ndarray,
+        weight: np.ndarray,
+        width: int,
+        care: int = 1,
+        frugal: bool = False,
     ) -> None:
         self.space, self.width, pool = space, width, space.pool
         seeds = np.random.default_rng(space.seed).integers(2**31, size=(FOLDS, care * _TREES))
@@ -107,17 +118,25 @@ class Model:
         others = [taught & (pool.fold != fold) for fold in range(FOLDS)]
         rows = [np.flatnonzero(each if each.any() else taught) for each in others]
 
-        def fit(r: np.ndarray) -> _Linear:
-            return _Linear.fit(space.features[r], target[r], weight[r], width)
+        def fitted(features: np.ndarray) -> tuple[list[_Linear], np.ndarray]:
+            def fit(r: np.ndarray) -> _Linear:
+                return _Linear.fit(features[r], target[r], weight[r], width)
+
+            linear = side_by_side(*(partial(fit, r) for r in rows))
+            return linear, self._by_fold(pool, lambda k, r: linear[k].apply(features[r]))
 
         def grow(r: np.ndarray, seeds: np.ndarray) -> list[tuple[Any, np.ndarray]]:
             trees = _grow(guided[r], target[r], weight[r], seeds, _LEAF)
             columns = [0] if target.dtype.kind == "f" else np.unique(target[r])
             return [(tree, _leaf_values(tree, columns, width)) for tree in trees]
 
-        linear = side_by_side(*(partial(fit, r) for r in rows))
+        linear, smooth = fitted(space.features)
+        if frugal:
+            plain = fitted(space.features[:, : pool.Z.shape[1]])
+            gain = weight * (_loss(plain[1], target) - _loss(smooth, target))
+            if gain.sum() <= np.linalg.norm(gain):
+                linear, smooth = plain
         self._smooth = [space.for_expanded(each) for each in linear]
-        smooth = self._by_fold(pool, lambda k, r: linear[k].apply(space.features[r]))
         guided = _guided(pool.Z, smooth)
         self._trees = list(map(grow, rows, seeds))
         self._known = np.stack([smooth, self._by_trees(pool, guided)])
@@ -205,6 +224,12 @@ def _grow(
             return tree.fit(Z, target, weight, check_input=False).tree_
 
     return list(map_blocks(grown, seeds))
+
+
+def _loss(scores: np.ndarray, target: np.ndarray) -> np.ndarray:
+    if target.dtype.kind == "f":
+        return np.square(scores[:, 0] - target)
+    return 1.0 * (scores.argmax(axis=1) != target)
 
 
 def _leaf_values(tree: Any, columns: Any, width: int) -> np.ndarray:

@@ -40,22 +40,22 @@ class Pool:
     @classmethod
     def of(
         cls,
-        Z: np.ndarray,
+        rows: np.ndarray,
         codes: np.ndarray,
-        Z_ref: np.ndarray,
         rng: np.random.Generator,
         owners: np.ndarray | None = None,
         join_repeats: bool = True,
     ) -> Self:
-        """`codes` number the input's labels from 0, and `owners` the IDs of both tables."""
-        rows = _stacked(Z, Z_ref)
-        repeats = find_repeats(rows, len(Z), owners) if join_repeats else Repeats.none(len(rows))
+        """`rows` are `stacked`, `codes` number the input's labels, and `owners` all rows' IDs."""
+        inputs = len(codes)
+        repeats = find_repeats(rows, inputs, owners) if join_repeats else Repeats.none(len(rows))
         last = int(min(codes.max() + 1, MOST_CLASSES))
-        classes = np.concatenate([codes % MOST_CLASSES, np.full(len(Z_ref), last)]).astype(np.int8)
+        classes = np.full(len(rows), last, dtype=np.int8)
+        classes[:inputs] = codes % MOST_CLASSES
         # Drawn for each row, so that a change to one row leaves the folds of the others alone.
         fold = np.empty(repeats.cell.max() + 1, dtype=np.int8)
         drawn = rng.integers(FOLDS, size=len(rows), dtype=np.int8)
-        fold[repeats.cell] = drawn[stretches(rows, len(Z))] if join_repeats else drawn
+        fold[repeats.cell] = drawn[stretches(rows, inputs)] if join_repeats else drawn
         return cls(last, rows, classes, fold[repeats.cell], *repeats)
 
     @cached_property
@@ -80,8 +80,8 @@ class Pool:
         return replace(self, **{f.name: getattr(self, f.name)[rows] for f in fields(self)[1:]})
 
 
-def _stacked(Z: np.ndarray, Z_ref: np.ndarray) -> np.ndarray:
-    """The columns that vary, on the grid."""
+def stacked(Z: np.ndarray, Z_ref: np.ndarray) -> np.ndarray:
+    """The input above the reference: the columns that vary, on the grid."""
     blocks = [table[part] for table in (Z, Z_ref) for part in row_slices(*table.shape)]
     varying = np.any(list(map_blocks(lambda block: (block != Z[0]).any(axis=0), blocks)), axis=0)
     varying[0] |= not varying.any()

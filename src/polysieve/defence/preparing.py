@@ -2,13 +2,14 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from operator import is_not
 
 import numpy as np
 import pandas as pd
 
 from polysieve.defence.cells import equal_rows
 from polysieve.defence.comparing.differences import reconcile
-from polysieve.defence.pool import MOST_CLASSES, Pool
+from polysieve.defence.pool import MOST_CLASSES, Pool, stacked
 from polysieve.encoding.encoder import TableEncoder
 from polysieve.encoding.table import Table
 
@@ -73,20 +74,22 @@ def comparable_pool(
 
     Also marks the input rows that hold an infinite value, or a word among numbers.
     """
-    encoded = [encoder.transform(table) for table in typed]
+    rows, infinite = _encoded(encoder, *typed)
     owners = _owners(encoder, *typed)
-    # A flood of one round number must not pass for a rounded column.
-    cell = equal_rows(*encoded)
-    cell = cell if owners is None else np.where(owners < 0, cell, len(cell) + owners)
-    alike = typed
     if "reconciling" not in without:
+        # A flood of one round number must not pass for a rounded column.
+        cell = equal_rows(rows)
+        cell = cell if owners is None else np.where(owners < 0, cell, len(cell) + owners)
         alike = reconcile(*typed, encoder.columns_, cell, encoder.ignored_)
-    Z, Z_ref = (
-        known if new is old else encoder.transform(new)
-        for new, old, known in zip(alike, typed, encoded, strict=True)
-    )
-    pool = Pool.of(Z, codes, Z_ref, rng, owners, "repeats" not in without)
-    return pool, _infinite_rows(encoder, alike[0], Z)
+        if any(map(is_not, alike, typed)):
+            rows, infinite = _encoded(encoder, *alike)
+    return Pool.of(rows, codes, rng, owners, "repeats" not in without), infinite
+
+
+def _encoded(encoder: TableEncoder, table: Table, reference: Table) -> tuple[np.ndarray, ...]:
+    # Single precision is finer than the pool's grid, and takes half the memory.
+    Z, Z_ref = (encoder.transform(part).astype(np.float32) for part in (table, reference))
+    return stacked(Z, Z_ref), _infinite_rows(encoder, table, Z)
 
 
 def _infinite_rows(encoder: TableEncoder, table: Table, encoded: np.ndarray) -> np.ndarray:

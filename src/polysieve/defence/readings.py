@@ -20,6 +20,8 @@ from polysieve.polynomials.threads import side_by_side
 _LEAST_CLEAN = 0.4
 # Estimates of crowding are noisy, so a label may exceed its due count by this factor.
 SLACK = 1.5
+# A reading that believes a flood must see enough of it to learn it, however high the flood is.
+_LEAST_SEEN = 0.2
 
 
 class Forecasts(NamedTuple):
@@ -40,35 +42,35 @@ class Readings:
         due = SLACK / np.maximum(own, SLACK)
         space = Space(pool, labels, draws * due, rng)
         # Thinning stops a flood from outweighing the rest of the table.
-        thinned = rng.random(len(due)) < due
-
+        luck = rng.random(len(due))
+        thinned, seen = luck < due, luck < np.maximum(due, _LEAST_SEEN)
         calm = ~crowding.crowded
 
         def learn(rows: np.ndarray) -> Concept:
-            weight = draws * (calm | crowding.crowded & rows & thinned)
+            weight = draws * (calm | crowding.crowded & rows)
             # Where every row has copies there is no outside, and all must serve.
             enough = np.count_nonzero(weight) >= LEAST_GROUP
             return Concept(space, labels, weight if enough else draws * due)
 
+        def refined(start: np.ndarray, stance: int, shown: np.ndarray) -> Concept:
+            likeliest = _likeliest(learn(start & shown).known, density, stance)
+            return learn((likeliest == labels) & shown)
+
         if numeric:
             # A few false values at a flood's edge would bend the whole fit.
             calm &= learn(calm).known.fits(labels) | (crowding.ratio < 1)
-            outside, whole = side_by_side(partial(learn, calm), partial(learn, thinned))
+            outside, whole = side_by_side(partial(learn, calm), partial(learn, seen))
             # A fit to all rows lands between a flood and the truth, and so parts the two.
             nearer = outside.known.distance(labels) < whole.known.distance(labels)
-            believed = outside.known.fits(labels), ~nearer
+            believed = outside.known.fits(labels) & thinned, ~nearer & seen
             self._concepts = [outside, *side_by_side(*(partial(learn, b) for b in believed))]
-            return
-
-        def refined(start: np.ndarray, stance: int) -> Concept:
-            return learn(_likeliest(learn(start).known, density, stance) == labels)
-
-        common = crowding.vote.argmax(axis=1) == labels
-        self._concepts = side_by_side(
-            partial(learn, calm),
-            partial(refined, ~common & (own < SLACK), -1),
-            partial(refined, common, 1),
-        )
+        else:
+            common = crowding.vote.argmax(axis=1) == labels
+            self._concepts = side_by_side(
+                partial(learn, calm),
+                partial(refined, ~common & (own < SLACK), -1, thinned),
+                partial(refined, common, 1, seen),
+            )
 
     def forecasts(self, pool: Pool) -> Forecasts:
         return Forecasts(*(concept.forecast(pool) for concept in self._concepts))

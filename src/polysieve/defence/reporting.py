@@ -14,8 +14,8 @@ _NEGLIGIBLE = 0.002
 _REASONS = {
     "extreme": "a value far outside the reference's range",
     "copies": "one of more copies than the reference explains",
-    "density": "in a crowded region whose labels do harm",
-    "trigger": "a mark that the reference lacks, tied to a label",
+    "density": "in an over-represented region whose labels do harm",
+    "trigger": "a value or word that the reference lacks, tied to a label",
     "direction": "in a tight group that the reference lacks, with a label that does not fit",
     "labels": "a label that the trusted labels contradict",
 }

@@ -35,16 +35,20 @@ _SETTLED = 1.5
 
 
 class Pieces:
-    """A partition of space around the crowded rows, by the columns that set them apart."""
+    """A partition of space around the crowded rows, by the columns that set them apart.
+
+    A piece is `real` if it is crowded beyond chance, and not just swept in with a crowd elsewhere.
+    """
 
     def __init__(self, survey: Survey) -> None:
         from sklearn.cluster import KMeans
 
         self._space, pool, crowding = survey.space, survey.space.pool, survey.known
-        places = self._places(pool, crowding)[crowding.crowded & pool.is_input]
+        rows = crowding.crowded & pool.is_input
+        places = self._places(pool, crowding)[rows]
         count = min(_MOST_PIECES, 1 + len(np.unique(places, axis=0)) // _PIECE_ROWS)
         self._means = KMeans(count, n_init=2, max_iter=20, random_state=0).fit(places)
-        self.count = count
+        self.real = np.bincount(self._means.labels_, survey.core[rows] - 0.5, count) > 0
 
     def of(self, pool: Pool, crowding: Crowding) -> np.ndarray:
         return self._means.predict(self._places(pool, crowding))
@@ -80,34 +84,32 @@ class Judgement:
 
 
 def judge(
-    sample: Scored, trusted: Scored | None, clean_odds: float, count: int, without: Collection[str]
+    sample: Scored,
+    trusted: Scored | None,
+    clean_odds: float,
+    real: np.ndarray,
+    without: Collection[str],
 ) -> Judgement:
     """`clean_odds` is the sample's clean rows for each of its reference rows."""
-    pool, crowded = sample.pool, sample.crowding.crowded
+    pool, crowded, count = sample.pool, sample.crowding.crowded, len(real)
     outside, false, true = (contradiction(sample, each, count) for each in sample.forecasts)
+    # The reading of false floods is taught to doubt any crowd, so a crowd that chance may have made
+    # is accused only by the outside, on twice the evidence.
+    outside, false = (np.where(real | (outside > 2), each, 0) for each in (outside, false))
     lying = np.minimum(outside, true) > 1
     # Once one piece is suspect, half as much evidence will do for its neighbours.
     suspect = lying | (false > (0.5 if false.max() > 1 else 1))
     misfit = sample.forecasts.false_floods.allows(sample.labels) < 0.5
     overrun = np.bincount(sample.piece, crowded * pool.is_input * (misfit - 0.5), count) > 0
 
-    rows = suspect[sample.piece]
-    stake, fit = count_evidence(sample, rows, clean_odds, count)
-    width, leaning = min(stake.sum() / _WIDE, 1), outside_evidence(sample, rows)
-    # Poison only adds rows. If much of the reference is short of rows, the population has shifted:
-    # "due" has no one value, and the calm rows are too few to speak for a wide region.
-    if np.quantile(sample.crowding.ratio[~pool.is_input & pool.drawn], 0.1) < 1 / SLACK:
-        fit, leaning = min(fit, 0), min(leaning, leaning * (1 - width))
-    evidence = {
-        "outside": _OUTSIDE_WEIGHT * leaning,
-        "fringe": _FRINGE_WEIGHT * fringe_evidence(sample, rows, clean_odds),
-        "counts": fit * width,
-    }
-    # Where even the calmest rows are crowded, the tables lie apart and the readings mean little.
     calm = pool.is_input & (~crowded | crowded[pool.is_input].all())
+    stake, fit = count_evidence(sample, suspect[sample.piece], clean_odds, count)
+    evidence = _evidence(sample, suspect[sample.piece], clean_odds, stake.sum(), fit)
+    # Where even the calmest rows are crowded, the tables lie apart and the readings mean little.
     prior = _PRIOR - np.log(max(np.median((sample.crowding.ratio / pool.copies)[calm]), 1))
     total = prior + sum(value for name, value in evidence.items() if name not in without)
     odds = np.full(count, np.clip(total, -_MOST_SURE, _MOST_SURE))
+    mirrored = suspect & (stake.sum() > _WIDE / 2) & (evidence["counts"] > 0 or total > 0)
 
     votes = np.zeros((2, count))
     if trusted:
@@ -117,11 +119,27 @@ def judge(
         own = (votes[0] - votes[1]) * logit(_RELIABILITY)
         # One attack usually spans several pieces, so each learns from the others, up to a point.
         odds = own + np.clip(odds + own.sum() - own, -2 * _MOST_SURE, 2 * _MOST_SURE)
-    mirrored = suspect & (stake.sum() > _WIDE / 2) & (fit > 0 or total > 0)
     usual_error = 1 - sample.forecasts.outside.fits(sample.labels)[calm].mean()
     return Judgement(
         suspect, lying, overrun, odds, stake, mirrored, votes[0], votes[1], usual_error
     )
+
+
+def _evidence(
+    sample: Scored, rows: np.ndarray, clean_odds: float, stake: float, fit: float
+) -> dict[str, float]:
+    """The log odds that each kind of evidence gives for false floods among these rows."""
+    pool, crowding, leaning = sample.pool, sample.crowding, outside_evidence(sample, rows)
+    # Poison only adds rows. If much of the reference is short of rows, the population has shifted:
+    # "due" has no one value, and the calm rows speak only for their own share of the input.
+    if np.quantile(crowding.ratio[~pool.is_input & pool.drawn], 0.1) < 1 / SLACK:
+        calm_share = 1 - crowding.crowded[pool.is_input].mean()
+        fit, leaning = min(fit, 0), min(leaning, leaning * calm_share)
+    return {
+        "outside": _OUTSIDE_WEIGHT * leaning,
+        "fringe": _FRINGE_WEIGHT * fringe_evidence(sample, rows, clean_odds),
+        "counts": fit * min(stake / _WIDE, 1),
+    }
 
 
 def decide(scored: Scored, judgement: Judgement) -> tuple[np.ndarray, np.ndarray]:

@@ -33,8 +33,8 @@ class PolynomialFilter(SamplerMixin, BaseEstimator):
     Parameters
     ----------
     degree : the certificate's degree; "auto" takes the highest that the tables' sizes support.
-    contamination_ratio : the paper's Q, input rows per clean row; "auto" estimates it.
-    selectivity : line 8's R. A crowded region holds at least R input rows for each clean one.
+    contamination_ratio : input rows per clean row; "auto" estimates it.
+    selectivity : how many times denser than clean data a region must be; "auto" is 1.25.
     random_state : the same seed and tables give the same result.
     task : "classification" or "regression"; "auto" goes by the labels.
     id_column, ignore : a column of IDs, and other columns that are no features.
@@ -92,7 +92,7 @@ class PolynomialFilter(SamplerMixin, BaseEstimator):
         keep_groups: Sequence[int] = (),
         drop_groups: Sequence[int] = (),
     ) -> FilterResult:
-        """Judge the rows of X. Without labels, only absurd rows and floods of one row go.
+        """Judge the rows of X. Without labels, only extreme values and surplus copies go.
 
         `keep_groups` and `drop_groups` override the decisions on groups of an earlier, equal run.
         """

@@ -15,7 +15,7 @@ from scipy.special import betaincinv
 
 from polysieve.defence.crowding import Survey
 from polysieve.defence.models import repeatable
-from polysieve.defence.pool import Pool
+from polysieve.defence.pool import Pool, stacked
 from polysieve.encoding.encoder import TableEncoder
 from polysieve.filtering.iterative import iterative_filter
 from polysieve.learners.theorems import tester_accepts, tester_arguments
@@ -124,7 +124,7 @@ def measure_distance(encoded: np.ndarray, reference: np.ndarray, seed: int = 0) 
         table[rng.permutation(len(table))[:_MOST_ROWS]] for table in (encoded, reference)
     )
     _log.info("Comparing %s rows with %s", f"{len(encoded):,}", f"{len(reference):,}")
-    pool = Pool.of(encoded, np.zeros(len(encoded), dtype=int), reference, rng)
+    pool = Pool.of(stacked(encoded, reference), np.zeros(len(encoded), dtype=int), rng)
     # Crowding finds local and sharp differences; the polynomial finds slight ones in many columns.
     counts = []
     for pooled in (_crowding_scores(pool, rng), _polynomial_scores(encoded, reference)):
