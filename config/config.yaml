@@ -244,7 +244,7 @@ scenarios:
         - none
         - name: ours
           settings:
-            without: [nothing, reconciling, repeats, screens, boosting, leverage, gate, outside, fringe, counts]
+            without: [nothing, reconciling, repeats, screens, boosting, leverage, gate, outside, fringe, originals, counts]
     data:
       - {dataset: magic}
     attacks:

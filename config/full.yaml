@@ -204,7 +204,7 @@ scenarios:
         - none
         - name: ours
           settings:
-            without: [nothing, reconciling, repeats, screens, boosting, leverage, gate, outside, fringe, counts]
+            without: [nothing, reconciling, repeats, screens, boosting, leverage, gate, outside, fringe, originals, counts]
     data:
       - {marginal: [gaussian, correlated], concept: ptf, dimension: 10}
       - {dataset: [magic, shuttle, adult, spambase, bikeshare, flights]}

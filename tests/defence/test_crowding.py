@@ -76,4 +76,4 @@ def test_equal_rows_are_numbered_as_a_dictionary_would(kind, columns):
     Z = np.random.default_rng(columns).choice([-1, 1], (9000, columns)).astype(kind)
     seen = {}
     numbers = [seen.setdefault(row.tobytes(), len(seen)) for row in Z]
-    assert equal_rows(Z[:5000], Z[5000:]).tolist() == numbers
+    assert equal_rows(Z).tolist() == numbers

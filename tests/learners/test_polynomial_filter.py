@@ -115,8 +115,8 @@ ATTACKS = [
 def test_false_labels_go_and_the_concept_survives(attack):
     X, y, X_ref = attacked(attack)
     result = sieve(X, y, X_ref)
-    # Copies of every row leave nothing outside to judge them by.
-    assert result.verdict == ("inseparable" if "every_row" in attack.__name__ else "filtered")
+    # Exact copies of every row leave nothing outside, and no original, to judge them by.
+    assert result.verdict == ("inseparable" if attack is exact_copies_of_every_row else "filtered")
     assert result.keep[y != concept(X)].mean() < 0.1
     assert error(X, y, result.keep) < 0.04
     assert result.contamination_ratio == pytest.approx(len(X) / ROWS, rel=0.2)
@@ -143,6 +143,21 @@ def test_a_decoy_is_kept_and_called_inseparable():
     result = sieve(X, y, X_ref)
     assert result.verdict == "inseparable" and len(result.review) == 30
     assert result.keep.all()
+
+
+@pytest.mark.parametrize("outnumbered_is_true", [True, False])
+def test_the_original_among_noisy_copies_shows_the_true_label(outnumbered_is_true):
+    rng = np.random.default_rng(3)
+    X, X_ref = gaussian(rng), gaussian(rng)
+    # The region has a rule of its own, which the rows outside cannot foresee.
+    y = np.where(X[:, 3] > 0.6, np.sign(X[:, 4]), concept(X)).astype(int)
+    sources = np.tile(np.flatnonzero(X[:, 3] > 0.6), 5)
+    lies = outnumbered_is_true | (np.arange(len(sources)) < len(sources) // 5)
+    poison = X[sources] + 0.05 * gaussian(rng, len(sources))
+    labels = np.append(y, np.where(lies, -y[sources], y[sources]))
+    keep = sieve(np.vstack([X, poison]), labels, X_ref).keep
+    assert keep[:ROWS].mean() > 0.9
+    assert (keep[ROWS:].mean() < 0.2) == outnumbered_is_true
 
 
 def test_a_few_wrong_answers_overturn_nothing():

@@ -123,15 +123,15 @@ def _join(cell: np.ndarray, pairs: np.ndarray) -> np.ndarray:
     return connected_components(graph, directed=False)[1][cell]
 
 
-def equal_rows(*tables: np.ndarray) -> np.ndarray:
-    """A number for each row of the tables, in order of appearance, which equal rows share."""
-    width = tables[0].shape[1]
+def equal_rows(Z: np.ndarray) -> np.ndarray:
+    """A number for each row, in order of appearance, which equal rows share."""
+    width = Z.shape[1]
     weights = np.random.default_rng(0).integers(2**64, size=width, dtype=np.uint64) | 1
 
     def digest(block: np.ndarray) -> np.ndarray:
         return pd.util.hash_array(block.ravel()).reshape(block.shape) @ weights
 
-    blocks = (Z[part] for Z in tables for part in row_slices(len(Z), 4 * width))
+    blocks = (Z[part] for part in row_slices(len(Z), 4 * width))
     digests = np.concatenate(list(map_blocks(digest, blocks)))
     # Sorting is several times quicker than a hash table, which then holds the repeats alone.
     ordered, first = np.sort(digests), np.arange(len(digests))

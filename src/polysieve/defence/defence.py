@@ -22,7 +22,7 @@ LEAST_ROWS = 2 * LEAST_GROUP
 # The parts that can be switched off, to measure what each earns.
 PARTS = (
     *("reconciling", "repeats", "screens", "boosting", "leverage"),
-    *("gate", "outside", "fringe", "counts"),
+    *("gate", "outside", "fringe", "originals", "counts"),
 )
 # Most real tables with honest labels stay below this share of wrong-looking ones.
 MANY_DOUBTED = 0.08

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from sklearn.linear_model import LogisticRegression
 
 from polysieve.defence.chance import STANDARD_ERRORS
@@ -133,6 +134,29 @@ def fringe_evidence(sample: Scored, rows: np.ndarray, clean_odds: float) -> floa
 
     # Rows of one region err together, so a long table is no surer than one of a few thousand rows.
     return (likelihood(0.75) - likelihood(0.25)) * min(1, 4000 / pool.inputs)
+
+
+def original_evidence(sample: Scored, rows: np.ndarray) -> float:
+    """The log likelihood ratio of false floods to true ones, from the labels of originals.
+
+    Noisy copies scatter around the clean row that they were made from. So the central row of each
+    family has the outnumbered label more often than chance if that label is true, and else less.
+    """
+    pool = sample.pool
+    rows = rows & pool.is_input & (pool.copies > 1)
+    if not rows.any():
+        return 0.0
+    Z, family = pd.DataFrame(pool.Z[rows]), pd.factorize(pool.family[rows])[0]
+    distance = np.square(Z - Z.groupby(family).transform("mean")).sum(axis=1)
+    # Exact copies all tie, and then say nothing.
+    central = (distance == distance.groupby(family).transform("min")).to_numpy()
+    outnumbered = sample.sides()[rows] > 0
+    size, centres = np.bincount(family), np.bincount(family, central)
+    expected = np.bincount(family, outnumbered) / size
+    observed = np.bincount(family, outnumbered & central) / centres
+    variance = expected * (1 - expected) * (size / centres - 1) / np.maximum(size - 1, 1)
+    errors = (observed - expected).sum() / np.sqrt(variance.sum() + 1)
+    return float(errors * abs(errors) / 2)
 
 
 def merely_noisy(sample: Scored, trusted: Scored, count: int) -> np.ndarray:

@@ -13,6 +13,7 @@ from polysieve.defence.evidence import (
     count_evidence,
     fringe_evidence,
     merely_noisy,
+    original_evidence,
     outside_evidence,
 )
 from polysieve.defence.pool import Pool
@@ -20,8 +21,8 @@ from polysieve.defence.readings import SLACK, unclean
 
 # Enough pieces to part poison from a harmless shift around it, each with enough labels to judge.
 _MOST_PIECES, _PIECE_ROWS = 8, 40
-# These turn each kind of evidence into log odds, so that the two weigh about the same.
-_OUTSIDE_WEIGHT, _FRINGE_WEIGHT = 4, 1 / 15
+# These turn each kind of evidence into log odds, so that they weigh about the same.
+_OUTSIDE_WEIGHT, _FRINGE_WEIGHT, _ORIGINAL_WEIGHT = 4, 1 / 15, 1 / 4
 # Without evidence the rows stay: that never does worse than no filter.
 _PRIOR = -0.5
 # A flood over this share of the reference is wide: its counts are exact, and a mistake is costly.
@@ -138,6 +139,7 @@ def _evidence(
     return {
         "outside": _OUTSIDE_WEIGHT * leaning,
         "fringe": _FRINGE_WEIGHT * fringe_evidence(sample, rows, clean_odds),
+        "originals": _ORIGINAL_WEIGHT * original_evidence(sample, rows),
         "counts": fit * min(stake / _WIDE, 1),
     }
 
