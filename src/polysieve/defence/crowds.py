@@ -153,7 +153,7 @@ def _near(sample: Pool, marked: np.ndarray, pool: Pool) -> np.ndarray:
     trees = forest.fit(sample.Z, marked).estimators_
 
     def near(part: slice) -> np.ndarray:
-        return sum(tree.predict(inputs[part], check_input=False) for tree in trees) > 0
+        return np.any([tree.predict(inputs[part], check_input=False) for tree in trees], axis=0)
 
     blocks = map_blocks(near, row_slices(*inputs.shape))
     return np.concatenate(list(blocks)) | (pool.copies[: pool.inputs] > 1)

@@ -136,8 +136,9 @@ class _Reader:
         else:
 
             def of_column(j: int) -> list[_Found]:
-                column = names[j], *(np.ascontiguousarray(part[:, j]) for part in (own, trusted))
-                return [self.numbers(*column), *self.exceptions(*column)]
+                cells, known = own[:, j].copy(), trusted[:, j].copy()
+                name = names[j]
+                return [self.numbers(name, cells, known), *self.exceptions(name, cells, known)]
 
             # In short columns the time goes to Python, which threads cannot share.
             each = map_blocks if self.inputs > _LONG else map
