@@ -68,12 +68,14 @@ def iterative_filter(
     solver: str = "fast",
     rule: str = "smallest",
     hypercontractivity: float = HYPERCONTRACTIVITY,
+    prepare: Callable[[Basis, np.ndarray], Reference] = Reference,
 ) -> FilterRun:
     """Remove rows of X until (1/m) Σ p(x) ≤ 2R · E_ref|p| for every p of at most this degree.
 
     `m` is the number of clean rows, by default all. `solver="fast"` cuts on any violating
     polynomial, which is all that the proof uses, and "exact" on the one that violates most;
-    "cvxpy" hands line 5 as printed to a cone solver. `rule` picks τ.
+    "cvxpy" hands line 5 as printed to a cone solver. `rule` picks τ. `prepare` whitens the
+    reference; a cache there lets several runs share that work.
     """
     X, X_ref = as_sample(X, "X"), as_sample(X_ref, "X_ref")
     if X.shape[1] != X_ref.shape[1]:
@@ -93,7 +95,7 @@ def iterative_filter(
 
     basis = fit_basis(X_ref, degree, X=X)
     with block_threads(len(X_ref) * basis.size):
-        run = _run(Design(basis, X), Reference(basis, X_ref), m, parameters, solvers[solver], rule)
+        run = _run(Design(basis, X), prepare(basis, X_ref), m, parameters, solvers[solver], rule)
     if run.certificate is None:
         warnings.warn("the filter stopped without a certificate", RuntimeWarning, stacklevel=2)
     return run
