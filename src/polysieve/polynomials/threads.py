@@ -13,6 +13,7 @@ from math import inf
 from threading import Lock
 from typing import Any, TypeVar
 
+import scipy.linalg  # noqa: F401  (its own BLAS must be loaded before `_blas` looks)
 from threadpoolctl import ThreadpoolController
 
 Block = TypeVar("Block")

@@ -5,7 +5,6 @@ from itertools import islice
 
 import pyarrow as pa
 import pyarrow.compute as pc
-import scipy.linalg  # noqa: F401  (`block_threads` limits the BLAS libraries that it finds loaded)
 
 from polysieve.polynomials.threads import Block, Result, map_blocks
 
