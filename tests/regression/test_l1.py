@@ -7,7 +7,9 @@ import polysieve as ps
 from polysieve.polynomials import design as design_module
 from polysieve.polynomials.basis import fit_basis, standard_basis
 from polysieve.polynomials.design import Design
-from polysieve.regression import conditioning, interior_point
+from polysieve.polynomials.rows import StoredRows
+from polysieve.regression import conditioning, interior_point, smoothing
+from polysieve.regression.repeats import distinct_rows
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -78,11 +80,52 @@ def test_the_gap_of_a_rough_fit_still_bounds_its_excess(kind):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_leaving_light_rows_out_of_the_gram_matrix_changes_no_optimum(monkeypatch, kind):
+def test_the_interior_point_method_alone_reaches_the_same_optimum(monkeypatch, kind):
     A, y, weight = problem(kind, 1200, seed=2)
-    monkeypatch.setattr(interior_point, "_WIDE", 0)
-    fit = ps.l1_regression(A, y, weight)
-    assert fit.objective == pytest.approx(oracle(A, y, weight), rel=1e-6, abs=1e-6)
+    finished = ps.l1_regression(A, y, weight)
+    monkeypatch.setattr(interior_point, "best_vertex", lambda *_: None)
+    assert ps.l1_regression(A, y, weight).objective == pytest.approx(finished.objective, rel=1e-8)
+
+
+def assert_proved(fit, A, y, weight):
+    assert np.abs(fit.dual).max() <= 1
+    assert (np.abs((weight * fit.dual) @ A) <= 1e-10 * (weight @ np.abs(A))).all()
+    objective = weight @ np.abs(y - A @ fit.coef)
+    assert (weight * fit.dual) @ y == pytest.approx(objective, rel=1e-7)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_tall_matrix_that_is_first_fitted_on_a_sample_is_proved_on_all_rows(monkeypatch, kind):
+    A, y, weight = problem(kind, 8000, seed=3)
+    monkeypatch.setattr(smoothing, "_TALL", 50_000)
+    assert_proved(ps.l1_regression(A, y, weight), A, y, weight)
+
+
+@pytest.mark.parametrize("size", [1e2, 1e5, 1e9])
+def test_a_far_row_that_the_sample_misses_changes_no_proof(size):
+    A, y, weight = problem("cauchy", 4000, seed=0)
+    missed = np.setdiff1d(np.arange(4000), conditioning.Conditioned(StoredRows(A)).sampled)[0]
+    A[missed] *= size
+    assert_proved(ps.l1_regression(A, y), A, y, weight)
+
+
+def test_repeated_rows_are_merged_and_each_gets_its_dual():
+    A, y, weight = problem("cube", 3000, seed=0)
+    positions, place = distinct_rows(StoredRows(A), y)
+    assert len(positions) < 100 and np.array_equal(A[positions][place], A)
+    weight[::3] = 0
+    assert_proved(ps.l1_regression(A, y, weight), A, y, weight)
+
+
+def test_rows_that_differ_only_in_a_tiny_column_are_not_merged():
+    tiny = np.random.default_rng(0).normal(size=500)
+    A = np.column_stack([np.ones(500), 1e-30 * tiny])
+    assert ps.l1_regression(A, np.sign(tiny)).objective < 300
+
+
+def test_among_equally_good_fits_a_central_one_is_chosen():
+    y = np.concatenate([np.linspace(-9, -1, 50), np.linspace(1, 9, 50)])
+    assert abs(ps.l1_regression(np.ones((100, 1)), y).coef[0]) < 0.5
 
 
 @pytest.mark.parametrize("smallest", [1, 1e-1, 1e-3, 1e-5, 1e-8])

@@ -12,12 +12,14 @@ from polysieve.polynomials.threads import Result, map_blocks
 STORED_ENTRIES = 2**25
 
 
-def row_slices(rows: int, width: int) -> Iterator[slice]:
+def row_slices(rows: int, width: int) -> list[slice]:
     """Blocks that stay in cache, yet are tall enough to keep a matrix product efficient."""
     count = ceil(rows / max(2**18 // max(width, 1), 1024))
+    if count == 1:
+        return [slice(0, rows)]
     # An even number of equal blocks keeps two threads equally busy.
-    step = ceil(rows / (count + count % 2)) if count > 1 else max(rows, 1)
-    return (slice(start, start + step) for start in range(0, rows, step))
+    step = ceil(rows / (count + count % 2)) if count else 1
+    return [slice(start, start + step) for start in range(0, rows, step)]
 
 
 class Rows(ABC):
@@ -51,6 +53,14 @@ class Rows(ABC):
     def for_many_grams(self) -> "Rows":
         """The same matrix, multiplied out if it is a product that fits in memory."""
         return self
+
+    def squares(self, weight: np.ndarray | None = None) -> np.ndarray:
+        """Each row's sum of squares, with one weight for each column."""
+
+        def of_block(_: slice, block: np.ndarray) -> np.ndarray:
+            return np.square(block) @ (np.ones_like(block[0]) if weight is None else weight)
+
+        return np.concatenate(list(self.map_blocks(of_block)))
 
     def gram(self, weight: np.ndarray | None = None) -> np.ndarray:
         """Aᵀ diag(weight) A, for non-negative weights."""
@@ -93,10 +103,12 @@ class StoredRows(Rows):
         self.matrix = matrix
         self.rows, self.size = matrix.shape
         # A product with a vector is so quick that only large parts are worth a thread.
-        self._parts = list(row_slices(self.rows, self.size // 8))
+        self._parts = row_slices(self.rows, self.size // 8)
 
     def take(self, index: slice | np.ndarray) -> np.ndarray:
-        return self.matrix[index]
+        if isinstance(index, slice) or not self.matrix.flags.c_contiguous:
+            return self.matrix[index]
+        return self.matrix.take(index, axis=0)
 
     def values(self, coef: np.ndarray) -> np.ndarray:
         coef = coef.astype(self.matrix.dtype, copy=False)

@@ -10,15 +10,20 @@ import numpy as np
 
 from polysieve.polynomials.rows import Rows
 from polysieve.regression.cholesky import Cholesky
+from polysieve.regression.simplex import best_vertex
 
 _SIGNS = np.array([[-1.0], [1.0]])
 _MAX_ITERATIONS = 300
 # Share of the starting gap down to which a single-precision Gram matrix gives a good step.
 _ROUGH_PHASE = 1e-2
-# From this many columns, the Gram matrix is most of an iteration, and light rows are left out.
-_WIDE = 128
+# A row is light if it adds to the Gram matrix less than this share of what the heaviest rows do.
 _LIGHT = 0.03
-_SPARED = 1.3
+# This many rows a column count as heavy in any case, since the heaviest may be dependent.
+_LEAST_HEAVY = 1.3
+# The simplex method is tried when at most this many further rows are heavy.
+_FEW = 110
+# Where many residuals are zero, so many rows a column may stay heavy to the end.
+_MOST_HEAVY = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +34,7 @@ class Accuracy:
     drift: np.ndarray
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Solution:
     """`drift` is Aᵀ @ dual."""
 
@@ -47,105 +52,133 @@ def interior_point(
 
     `guide` is `rows` in any precision. The run is abandoned after `patience` very short steps.
     """
-    # The smaller price, (hypot - |y| + barrier) / 2, is written so that it does not cancel.
-    price = np.maximum(-_SIGNS * y, 0) + barrier / 2
-    price += barrier**2 / (2 * (np.hypot(barrier, y) + np.abs(y)))
-    slack = barrier / price
-    coef, first_gap = np.zeros(rows.size), np.vdot(slack, price)
-    squares = _squared_norms(guide) if rows.size >= _WIDE else None
-    iterations, violation = 0, np.inf
+    point = _Point(rows, guide, y, barrier)
+    # With more columns, the simplex method needs a closer start to be the quicker one.
+    violation, tries, next_try = np.inf, 0, point.gap / max(3, (rows.size / 35) ** 2)
     while True:
-        dual, gap = (slack[1] - slack[0]) / 2, float(np.vdot(slack, price))
-        if gap <= accuracy.gap:
+        if point.gap <= accuracy.gap:
             # When many residuals are zero, the gap closes before the dual is feasible.
-            drift = rows.moments(dual)
-            before, violation = violation, np.max(np.abs(drift) / accuracy.drift)
+            drift = rows.moments(point.dual)
+            before, violation = violation, (np.abs(drift) / accuracy.drift).max()
             if violation <= 1 or violation > 0.9 * before:
-                return Solution(coef, dual, drift, iterations, violation <= 100)
-        if not patience or iterations == _MAX_ITERATIONS:
-            return Solution(coef, dual, rows.moments(dual), iterations, False)
-        iterations += 1
-        system = _NewtonSystem(rows, guide, slack, price, dual, squares)
-        if guide is not rows and (
-            gap < _ROUGH_PHASE * first_gap or system.factor.least_pivot() < 1e-3
-        ):
-            guide = rows
-
-        # Mehrotra's predictor aims at a zero gap; how far it gets sets the corrector's target.
-        _, d_slack, d_price = system.solve(-price)
-        dual_step, primal_step = _step(slack, d_slack, 1), _step(price, d_price, 1)
-        reached = float(np.vdot(slack + dual_step * d_slack, price + primal_step * d_price))
-        # The second-order term misleads when little of the predicted step can be taken.
-        trust = min(1, 3 * (dual_step * primal_step) ** 0.5)
-        aim = max((reached / gap) ** 3 * gap, accuracy.gap / 100)
-        target = (aim / slack.size - trust * d_slack * d_price) / slack
-        d_coef, d_slack, d_price = system.solve(target - price)
-
-        reach = 1 - min(0.01, max(reached / gap, 1e-4))
-        dual_step, primal_step = _step(slack, d_slack, reach), _step(price, d_price, reach)
-        slack += dual_step * d_slack
-        price += primal_step * d_price
-        coef += primal_step * d_coef
-        patience -= dual_step < 0.1
-        if primal_step < 0.2:  # A light row may have blocked the step.
-            squares = None
+                return Solution(point.coef, point.dual, drift, point.steps, violation <= 100)
+        if not patience or point.steps == _MAX_ITERATIONS:
+            return Solution(point.coef, point.dual, rows.moments(point.dual), point.steps, False)
+        few = _LEAST_HEAVY * rows.size + _FEW
+        few = few if point.skips_light else max(few, _MOST_HEAVY * rows.size)
+        if point.gap < next_try and point.heavy <= few:
+            if solution := _by_simplex(point, y, accuracy):
+                return solution
+            tries += 1
+            next_try = point.gap / 8 if tries < 3 else 0
+        patience -= point.advance(accuracy.gap / 100) < 0.1
 
 
-def _squared_norms(rows: Rows) -> np.ndarray:
-    return np.concatenate(list(rows.map_blocks(lambda _, block: np.vecdot(block, block))))
+def _by_simplex(point: "_Point", y: np.ndarray, accuracy: Accuracy) -> Solution | None:
+    rows, count = point.rows, min(int(1.5 * point.heavy), len(y))
+    near = point.mass.argpartition(-count)[-count:]
+    vertex = best_vertex(rows, point.price[0] - point.price[1], point.dual, point.weight, near)
+    if vertex is None:
+        return None
+    coef, dual = point.coef + vertex[0], vertex[1]
+    residual, drift = y - rows.values(coef), rows.moments(dual)
+    gap = np.abs(residual).sum() - residual @ dual
+    is_optimal = gap <= accuracy.gap and (np.abs(drift) <= accuracy.drift).all()
+    return Solution(coef, dual, drift, point.steps, True) if is_optimal else None
 
 
-def _light(mass: np.ndarray, size: int) -> np.ndarray:
-    """The rows far lighter than the `size` heaviest, sparing a few in case those are dependent."""
-    ranked = np.sort(mass)[::-1]
-    spared = min(int(_SPARED * size), len(mass) - 1)
-    return mass < min(_LIGHT * ranked[size - 1], ranked[spared])
+class _Point:
+    """An iterate. `weight` is each row's factor in the Gram matrix, and `mass` what it adds.
 
-
-def _step(position: np.ndarray, direction: np.ndarray, reach: float) -> float:
-    """The step, at most 1, that goes the share `reach` of the way to the nearest zero."""
-    return reach / max(reach, -float((direction / position).min()))
-
-
-class _NewtonSystem:
-    """Given the rows' `squares`, those that add little to the Gram matrix are left out of it.
-
-    Their residuals are far from zero, so their duals need not respond to the coefficients. The
-    step still keeps both problems' equations, and only centres those rows less well.
+    While `skips_light`, only the `heavy` rows enter that matrix. The other residuals are far from
+    zero, so their duals need not respond to the coefficients. A step still keeps both problems'
+    equations, and only centres those rows less well.
     """
 
-    def __init__(
-        self,
-        rows: Rows,
-        guide: Rows,
-        slack: np.ndarray,
-        price: np.ndarray,
-        dual: np.ndarray,
-        squares: np.ndarray | None,
-    ) -> None:
-        self.rows, self.dual, self.stiffness = rows, dual, price / slack
-        self.weight = 1 / (self.stiffness[0] + self.stiffness[1])
-        self.light = None
-        is_light = None if squares is None else _light(self.weight * squares, rows.size)
-        if is_light is None or is_light.mean() < 0.2:
-            self.factor = Cholesky(guide.gram(self.weight))
-            return
-        heavy, self.light = np.flatnonzero(~is_light), np.flatnonzero(is_light)
-        self.side = (price[1, self.light] > price[0, self.light]).astype(int)
-        self.factor = Cholesky(guide.gram_of(heavy, self.weight[heavy]))
+    def __init__(self, rows: Rows, guide: Rows, y: np.ndarray, barrier: np.ndarray) -> None:
+        self.rows, self._guide, self._squares = rows, guide, np.square(barrier)
+        # The smaller price, (hypot - |y| + barrier) / 2, is written so that it does not cancel.
+        excess = self._squares / (np.sqrt(self._squares + np.square(y)) + np.abs(y))
+        self.price = np.maximum(-_SIGNS * y, 0) + (barrier + excess) / 2
+        self.slack = barrier / self.price
+        self.coef, self.steps, self.skips_light = np.zeros(rows.size), 0, True
+        self._least_mass = 0.0
+        # Rows of more leverage keep a larger part of the gap.
+        self._parts = np.sqrt(barrier)
+        self._parts /= 2 * self._parts.sum()
+        self._measure()
+        self._first_gap = self.gap
 
-    def solve(self, aim: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def advance(self, least_gap: float) -> float:
+        """A step of Mehrotra's method. Returns its length for the dual."""
+        slack, price, gap = self.slack, self.price, self.gap
+        self._factorise()
+        # The predictor aims at a zero gap; how far it gets sets the corrector's target.
+        _, d_slack, d_price = self._direction(-price)
+        dual_step, primal_step = _length(slack, d_slack, 1), _length(price, d_price, 1)
+        if self._is_blocked(primal_step < 0.02):
+            return self.advance(least_gap)
+        reached = float(np.vdot(slack + dual_step * d_slack, price + primal_step * d_price)) / gap
+        # The second-order term misleads when little of the predicted step can be taken.
+        target = d_slack * d_price
+        target *= -min(1, 3 * (dual_step * primal_step) ** 0.5)
+        target += max(reached**3 * gap, least_gap) * self._parts
+        d_coef, d_slack, d_price = self._direction(target / slack - price)
+
+        reach = 1 - min(0.01, max(reached, 1e-4))
+        dual_step, primal_step = _length(slack, d_slack, reach), _length(price, d_price, reach)
+        slack += dual_step * d_slack
+        price += primal_step * d_price
+        self.coef += primal_step * d_coef
+        self.steps += 1
+        self._is_blocked(primal_step < 0.2)
+        self._measure()
+        return dual_step
+
+    def _is_blocked(self, step_is_short: bool) -> bool:
+        """Whether a light row may have cut the step short. From then on, all rows count."""
+        if blocked := step_is_short and self._least_mass > 0:
+            self.skips_light, self._least_mass = False, 0
+        return blocked
+
+    def _measure(self) -> None:
+        self.dual, self.gap = self.slack[1] - 1, float(np.vdot(self.slack, self.price))
+        upper, lower = self._shares = self.price / self.slack
+        self.weight = np.reciprocal(upper + lower)
+        upper *= -self.weight
+        lower *= self.weight
+        self.mass = self.weight * self._squares
+        ranked, size = np.sort(self.mass), min(self.rows.size, self.rows.rows)
+        spared = min(int(_LEAST_HEAVY * size) + 1, len(ranked))
+        self._least_mass = min(_LIGHT * ranked[-size], ranked[-spared])
+        self.heavy = len(ranked) - int(ranked.searchsorted(self._least_mass))
+        if not self.skips_light or self.heavy > 0.65 * len(ranked):
+            self._least_mass = 0
+
+    def _factorise(self) -> None:
+        counts = self.mass >= self._least_mass
+        index, self._response = counts.nonzero()[0], self.weight * counts
+        self._factor = Cholesky(self._guide.gram_of(index, self.weight[index]))
+        if self._guide is not self.rows and (
+            self.gap < _ROUGH_PHASE * self._first_gap or self._factor.least_pivot() < 1e-3
+        ):
+            self._guide = self.rows
+
+    def _direction(self, aim: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Changes in the coefficients, slacks and prices that also restore Aᵀu = 0.
 
         `aim` is the change that each price should make if its slack stays.
         """
-        pull = aim[1] - aim[0]
-        d_coef = self.factor.solve(self.rows.moments(self.weight * pull + self.dual))
+        pull, d_slack = aim[1] - aim[0], np.empty_like(aim)
+        d_dual = np.multiply(self.weight, pull, out=d_slack[1])
+        d_coef = self._factor.solve(self.rows.moments(d_dual + self.dual))
         change = self.rows.values(d_coef)
-        if self.light is not None:
-            light_change, change[self.light] = change[self.light], 0
-        d_slack = _SIGNS * (self.weight * (pull - change))
-        d_price = aim - self.stiffness * d_slack
-        if self.light is not None:
-            d_price[self.side, self.light] += (2 * self.side - 1) * light_change
-        return d_coef, d_slack, d_price
+        d_dual -= self._response * change
+        np.negative(d_dual, out=d_slack[0])
+        return d_coef, d_slack, aim + self._shares * (change - pull)
+
+
+def _length(position: np.ndarray, direction: np.ndarray, reach: float) -> float:
+    """The step, at most 1, that goes the share `reach` of the way to the nearest zero."""
+    rate = direction / position
+    return reach / max(reach, -rate.item(rate.argmin()))

@@ -1,7 +1,7 @@
 """Weighted least absolute deviations, with a duality gap."""
 
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,6 +10,8 @@ from polysieve.polynomials.rows import Rows, ScaledRows, StoredRows
 from polysieve.polynomials.samples import as_sample, as_vector, as_weight, check_fraction
 from polysieve.polynomials.threads import block_threads
 from polysieve.regression.conditioning import Conditioned
+from polysieve.regression.interior_point import Solution
+from polysieve.regression.repeats import distinct_rows
 from polysieve.regression.working_set import solve
 
 _ROUNDING = 1e-14
@@ -43,57 +45,62 @@ def l1_regression(
     rows = A if isinstance(A, Rows) else StoredRows(as_sample(A, "A"))
     y, weight = as_vector(y, "y", rows.rows), as_weight(sample_weight, rows.rows)
     check_fraction("tolerance", tolerance)
-    if (weight != 1).any():
-        rows, y = ScaledRows(rows, weight), y * weight
-    if not (y.any() and rows.size):
-        return L1Fit(np.zeros(rows.size), float(np.abs(y).sum()), 0.0, 0, np.sign(y))
+    at_zero = float(np.abs(y) @ weight)
+    if not (at_zero and rows.size):
+        return L1Fit(np.zeros(rows.size), at_zero, 0.0, 0, np.sign(y))
     with block_threads(rows.rows * rows.size):
+        if distinct := distinct_rows(rows, y):
+            positions, place = distinct
+            rows, y = StoredRows(rows.take(positions)), y[positions]
+            weight = np.bincount(place, weight)
+        if (weight != 1).any():
+            rows, y = ScaledRows(rows, weight), y * weight
         fit = _fit_any_targets(rows, y, tolerance)
-    if not fit.gap <= max(1e-6, 10 * tolerance) * fit.objective + 1e3 * _ROUNDING * np.abs(y).sum():
+    if not fit.gap <= max(1e-6, 10 * tolerance) * fit.objective + 1e3 * _ROUNDING * at_zero:
         message = (
             f"L1 regression stopped at a gap of {fit.gap:.3g} on an objective of "
             f"{fit.objective:.6g}: A is too ill-conditioned"
         )
         warnings.warn(message, RuntimeWarning, stacklevel=2)
-    return fit
+    return replace(fit, dual=fit.dual[place]) if distinct else fit
 
 
 def _fit_any_targets(rows: Rows, y: np.ndarray, tolerance: float) -> L1Fit:
     matrix, size = Conditioned(rows), np.abs(y)
     # Only the side of a far target matters. Pulling it in keeps it from using up the tolerance.
-    cap, iterations = _FAR * np.median(size[size > 0]), 0
+    cap, iterations = size.max(), 0
+    if 2 * np.count_nonzero(size > cap / _FAR) <= np.count_nonzero(size > 0):
+        cap = _FAR * np.median(size[size > 0])
     while True:
-        near = np.clip(y, -cap, cap)
-        coef, dual, used = _fit(matrix, near, tolerance)
-        fitted, iterations = rows.values(coef), iterations + used
-        reached = (size > cap) & (fitted * np.sign(y) > 0.99 * cap)
-        if not reached.any():
+        # Division by a power of two is exact.
+        unit = 2.0 ** (np.frexp(cap)[1] - 1)
+        solution, fitted = _fit(matrix, y.clip(-cap, cap) / unit, tolerance)
+        coef = matrix.original_coef(unit * solution.coef)
+        fitted = unit * fitted if matrix.transform is None else rows.values(coef)
+        iterations += solution.iterations
+        far = (size > cap).nonzero()[0]
+        reached = far[fitted[far] * np.sign(y[far]) > 0.99 * cap]
+        if not len(reached):
             break
-        cap = max(_FAR * cap, size[reached].min())
+        cap = min(max(_FAR * cap, size[reached].min()), size.max())
 
-    residual = y - fitted
+    # The gap is a proof only for a dual that is feasible, whatever the solver achieved.
+    dual, residual = matrix.feasible(solution.dual, solution.drift, tolerance), y - fitted
     objective = float(np.abs(residual).sum())
     gap = max(objective - float(residual @ dual), 0.0)
     return L1Fit(coef, objective, gap, iterations, dual)
 
 
-def _fit(
-    matrix: Conditioned, y: np.ndarray, tolerance: float
-) -> tuple[np.ndarray, np.ndarray, int]:
-    """Coefficients, a feasible dual and the iteration count."""
-    size = np.abs(y).mean()
-    coef = size * matrix.solve_gram(matrix.guide.moments(y / size))
-    residual = y - matrix.rows.values(coef)
-    if np.abs(residual).mean() < 0.05 * size:  # Much of so small a residual may be rounding.
-        coef += matrix.solve_gram(matrix.rows.moments(residual))
-        residual = y - matrix.rows.values(coef)
-    unit, noise = np.abs(residual).mean(), _ROUNDING * size * len(y)
+def _fit(matrix: Conditioned, y: np.ndarray, tolerance: float) -> tuple[Solution, np.ndarray]:
+    """For targets of at most 2. The fitted values are returned too."""
+    no_drift, at_zero = np.zeros(matrix.rows.size), np.abs(y).sum()
     if not matrix.rows.size:  # A is zero, so every dual is feasible.
-        return matrix.original_coef(coef), np.sign(y), 0
-    if unit * len(y) <= noise:  # The fit is exact already.
-        return matrix.original_coef(coef), np.zeros(len(y)), 0
-    solution = solve(matrix, residual / unit, tolerance, noise / unit)
-    # The gap is a proof only for a dual that is feasible, whatever the solver achieved.
-    dual = solution.dual - matrix.guide.values(matrix.solve_gram(solution.drift))
-    dual /= max(1, np.abs(dual).max())
-    return matrix.original_coef(coef + unit * solution.coef), dual, solution.iterations
+        return Solution(no_drift, np.sign(y), no_drift, 0, True), np.zeros(len(y))
+    coef, noise = matrix.least_squares(y), _ROUNDING * at_zero
+    residual = y - matrix.guide.values(coef)
+    if np.abs(residual).sum() < 0.05 * at_zero:  # Much of so small a residual may be rounding.
+        coef += matrix.least_squares(y - matrix.rows.values(coef))
+        residual = y - (fitted := matrix.rows.values(coef))
+        if np.abs(residual).sum() <= noise:
+            return Solution(coef, np.zeros(len(y)), no_drift, 0, True), fitted
+    return solve(matrix, y, coef, residual, tolerance, noise)

@@ -1,136 +1,151 @@
-"""A cheap approximate L1 fit, which tells the rows that matter from those whose sign is settled."""
+"""A cheap approximate L1 fit, which tells the rows that matter from those whose sign is settled.
+
+The loss is Huber's: quadratic in the *zone*, where |residual| < width · norm, and linear outside.
+A row's share of the width grows with its norm, as the uncertainty of its residual does.
+"""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
 from polysieve.polynomials.line_search import step_length
-from polysieve.regression.cholesky import Cholesky
 from polysieve.regression.conditioning import Conditioned
+from polysieve.regression.hessian import USUAL_STEPS, SampledHessian
 
 _SHRINK = 0.3
-# A zone that keeps more of its rows than these shares, when extrapolate, holds many zero residuals.
-_LAGGING = 0.5
+# A zone that keeps more than these shares of its rows, when narrowed, holds many zero residuals.
+_LAGGING = 0.6
 _STALLED = 0.7
 _MAX_STEPS = 60
-_HESSIAN_ROWS_PER_FEATURE = 12
-# On a tall matrix, more rows cost little beside the passes over all of them.
-_ROWS_PER_HESSIAN_ROW = 32
+# Errors of the zone's duals, below which it may be narrowed, a small one is done, and a large one.
+_ROUGH = 0.6
+_SETTLED = 0.3
+_FINE = 0.015
+# With more entries, a step on all rows costs more than a whole fit on the sampled ones.
+_TALL = 2**21
 
 
-@dataclass(frozen=True, eq=False)
 class SmoothFit:
-    """The Huber loss is quadratic where |residual| < width, and `dual` holds its slopes.
+    """`residual` is divided by `norms`, and only as precise as the guide. `size` is its size."""
 
-    The residuals are only as precise as the guide.
-    """
-
-    coef: np.ndarray
     residual: np.ndarray
-    width: np.ndarray
+    size: np.ndarray
+
+    def __init__(
+        self, matrix: Conditioned, y: np.ndarray, coef: np.ndarray, residual: np.ndarray
+    ) -> None:
+        self.matrix, self.y, self.coef, self.norms = matrix, y, coef, matrix.norms
+        self._hessian, self._damping = SampledHessian(matrix), 0.1
+        self._set_residual(residual)
+        self.width = self._exact_at = 0.5 * float(self.size.sum()) / len(y)
+        self._dual = np.zeros_like(self.residual)
+        # Rows of unequal leverage pin the fit down less evenly, so more of them stay in doubt.
+        spread = 1 + 0.7 * min(max(float(self.norms @ self.norms) / len(y) - 1, 0) ** 0.5, 1)
+        self._least_goal = spread * max(2.5 * len(coef), 0.4 * (len(y) * len(coef)) ** 0.5, 100)
+        if matrix.sampled_share < 0.1 and len(y) * len(coef) > _TALL:
+            self._start_on_sample(residual)
 
     @property
-    def dual(self) -> np.ndarray:
-        return np.clip(self.residual / self.width, -1, 1)
+    def goal(self) -> int:
+        """The number of rows wanted in the zone. The longer narrowing takes, the more will do."""
+        grown = self._least_goal * min(1 + 0.2 * (self._hessian.steps - USUAL_STEPS), 2)
+        return int(max(self._least_goal, min(grown, len(self.y) / 7)))
 
+    def slopes(self) -> np.ndarray:
+        return (self.residual / self.width).clip(-1, 1)
 
-def smooth_fits(
-    matrix: Conditioned, y: np.ndarray, zone_size: int, rng: np.random.Generator
-) -> Iterator[SmoothFit]:
-    """Ever narrower Huber fits by Newton's method, down to about `zone_size` quadratic rows.
+    def narrowed(self) -> Iterator[int]:
+        """Narrows the zone to about `goal` rows, and yields that number.
 
-    A row's width grows with its norm, as the uncertainty of its residual does. A fit is also
-    offered when narrowing stops shrinking the zone, which happens when many residuals are zero.
-    """
-    guide, norms, hessian = matrix.guide, matrix.norms, _ZoneGram(matrix, rng)
-    coef = np.zeros(guide.size)
-    residual = y.astype(norms.dtype) / norms
-    size = np.abs(residual)
-    width = exact_at = float(size.mean())
-    wider_zone, stalls, damping, extrapolate = np.inf, 0, 0.1, False
-    for steps_left in reversed(range(_MAX_STEPS)):
-        if not extrapolate:
-            zone = size < width
-            zone_rows, factor = int(np.count_nonzero(zone)), hessian.factor(zone, damping)
-        # While the zone keeps its rows, the optimum moves linearly with the width.
-        pull = residual.clip(-width, width)
-        gradient = guide.moments(np.where(zone, residual, pull) if extrapolate else pull)
-        direction = factor.solve(gradient)
-        change = guide.values(direction)
-        scaled = change / norms
-        length = step_length(partial(_derivative, residual, scaled, change, width))
-        coef = coef + length * direction
-        residual -= length * scaled
-        size = np.abs(residual)
-        if extrapolate and steps_left:
-            extrapolate = False
-            continue
+        It also yields when narrowing stops shrinking the zone, as when many residuals are zero.
+        """
+        wider_zone, stalls = np.inf, 0
+        while self._hessian.steps < _MAX_STEPS:
+            error, length = self._newton_step()
+            goal, zone = self.goal, self._rows_within(1)
+            if length < 0.9 and zone < 1.3 * goal and self.norms is self.matrix.norms:
+                self._refine_norms()
+                zone = self._rows_within(1)
+            if (narrow_enough := self._rows_within(0.7) <= goal) or stalls >= 2:
+                # Otherwise part of the zone keeps its duals, and the rest absorbs their errors.
+                is_small = narrow_enough and zone <= 1.6 * goal
+                if error > (_SETTLED if is_small else min(_FINE, 0.2 * goal / zone)):
+                    continue
+                if narrow_enough:
+                    break
+                yield goal
+                stalls = -3
+            if error < _ROUGH:
+                stalls += zone > _STALLED * wider_zone
+                self._narrow(goal, zone > min(_LAGGING * wider_zone, _STALLED * len(self.y)))
+                wider_zone = zone
+        yield self.goal
 
-        # The Newton decrement: how far the duals in the zone still were from their optimum.
-        moved = np.sqrt(gradient @ direction / (hessian.mass + guide.size)) / width
+    def _rows_within(self, widths: float) -> int:
+        return int(np.count_nonzero(self.size < widths * self.width))
+
+    def _start_on_sample(self, residual: np.ndarray) -> None:
+        """On a tall matrix, the wide fits need only some of the rows."""
+        sample, y = Conditioned(self.matrix.sample), residual[self.matrix.sampled]
+        rough = SmoothFit(sample, y, np.zeros(sample.rows.size), y)
+        next(rough.narrowed())
+        change = sample.original_coef(rough.coef)
+        self.coef, self.width = self.coef + change, _SHRINK**2 * self.width
+        self._set_residual(residual - self.matrix.guide.values(change))
+        self._dual = self.slopes()
+
+    def _newton_step(self) -> tuple[float, float]:
+        """Returns how far the duals in the zone still were from their optimum, and the length.
+
+        The duals are variables too, after Chan, Golub and Mulet, so a row that has just left the
+        zone keeps some curvature.
+        """
+        reach = np.maximum(self.size, self.width)
+        slope = self.residual / reach
+        curvature = (1 - self._dual * np.trunc(slope)) * (self.width / reach)
+        decrement, length = self._step(slope, curvature)
         # A short step means that the Hessian left some direction too free.
-        damping = min(max(damping / min(2 * length + 0.1, 2), 0.003), 1)
-        narrow_enough = np.count_nonzero(size < 0.7 * width) <= zone_size
-        if narrow_enough or stalls >= 2 or not steps_left:
-            # The working set has to absorb whatever the whole zone still lacks.
-            if moved * zone_rows > 0.2 * zone_size and steps_left:
-                continue
-            yield SmoothFit(coef, residual * norms, norms.astype(float) * width)
-            if narrow_enough:
-                return
-            stalls = -3
-        if moved < 0.3:
-            stalls += zone_rows > _STALLED * wider_zone
-            goal = float(np.partition(size, zone_size)[zone_size])
-            extrapolate = zone_rows > _LAGGING * min(wider_zone, guide.rows)
-            wider_zone, width = zone_rows, max(goal, _SHRINK * width)
-            if width < 1e-3 * exact_at:
-                residual = (y - matrix.rows.values(coef)).astype(norms.dtype) / norms
-                exact_at = width
+        self._damping = min(max(self._damping / min(2 * length + 0.1, 2), 0.02), 1)
+        # A very long one means that the Hessian was too stiff, and understates the error.
+        error = (decrement / (self._hessian.mass + len(self.coef))) ** 0.5
+        return error * max(length / 2, 1), length
 
+    def _narrow(self, goal: int, lags: bool) -> None:
+        least = float(np.partition(self.size, goal)[goal])
+        wider, self.width = self.width, max(least, _SHRINK * self.width)
+        if self.width < 1e-3 * self._exact_at:
+            self._set_residual(self.y - self.matrix.rows.values(self.coef))
+            self._exact_at = self.width
+        if lags:  # While the zone keeps its rows, the optimum moves linearly with the width.
+            zone = self.size < wider
+            slope = self.residual / np.where(zone, self.width, self.size)
+            self._step(slope, zone.astype(slope.dtype))
 
-def _derivative(
-    residual: np.ndarray, scaled: np.ndarray, change: np.ndarray, width: float, length: float
-) -> float:
-    moved = residual - length * scaled if length else residual
-    return -float(moved.clip(-width, width) @ change)
-
-
-class _ZoneGram:
-    """The Huber loss's Hessian, from rows of the zone sampled by size.
-
-    A row's draw is made once, so a zone that changes little needs only its changes added.
-    """
-
-    def __init__(self, matrix: Conditioned, rng: np.random.Generator) -> None:
-        self.matrix, guide = matrix, matrix.guide
-        self.ticket = rng.random(guide.rows, dtype=np.float32) / matrix.norms
-        self.wanted = max(
-            _HESSIAN_ROWS_PER_FEATURE * guide.size, guide.rows // _ROWS_PER_HESSIAN_ROW
-        )
-        self.rate = self.mass = 0.0
-        self.drawn, self.gram = np.zeros(guide.rows, dtype=bool), np.zeros_like(matrix.gram)
-
-    def factor(self, zone: np.ndarray, damping: float) -> Cholesky:
-        """With a little of the whole Gram matrix added, for the directions that the zone lacks."""
+    def _step(self, slope: np.ndarray, curvature: np.ndarray) -> tuple[float, float]:
+        """Moves along this quadratic model's direction. Returns its decrement and the length."""
         guide = self.matrix.guide
-        self.mass = float(self.matrix.norms @ zone)
-        rate = self.wanted / max(self.mass, 1)
-        rate = rate if rate < 0.7 else np.inf
-        drawn = zone & (self.ticket < self.rate)
-        changed = np.count_nonzero(drawn != self.drawn)
-        if self.rate >= 0.7 * rate and changed < np.count_nonzero(drawn):
-            self.gram += self._of(drawn & ~self.drawn) - self._of(self.drawn & ~drawn)
-        else:
-            self.rate, drawn = rate, zone & (self.ticket < rate)
-            self.gram = self._of(drawn)
-        self.drawn = drawn
-        share = damping * guide.size / min(self.rate, 1) / guide.rows
-        return Cholesky(self.gram + share * self.matrix.gram)
+        self._factor = self._hessian.factor(curvature, self.norms, self._damping)
+        gradient = guide.moments(slope)
+        direction = self._factor.solve(gradient)
+        change = guide.values(direction)
+        scaled = change / self.norms
+        self._dual = (slope - curvature * scaled).clip(-1, 1)
+        length = step_length(partial(self._derivative, scaled, change))
+        self.coef = self.coef + length * self.width * direction
+        self.residual -= length * self.width * scaled
+        self.size = np.abs(self.residual)
+        return float(gradient @ direction), length
 
-    def _of(self, mask: np.ndarray) -> np.ndarray:
-        index = mask.nonzero()[0]
-        norms = self.matrix.norms[index]
-        return self.matrix.guide.gram_of(index, 1 / (norms * np.minimum(self.rate * norms, 1)))
+    def _derivative(self, scaled: np.ndarray, change: np.ndarray, length: float) -> float:
+        moved = self.residual - length * self.width * scaled if length else self.residual
+        return -float(moved.clip(-self.width, self.width).dot(change))
+
+    def _refine_norms(self) -> None:
+        """A short step shows that, near this fit, some rows are less certain than they seemed."""
+        residual, self.norms = self.residual * self.norms, self.matrix.norms_under(self._factor)
+        self._set_residual(residual)
+
+    def _set_residual(self, residual: np.ndarray) -> None:
+        self.residual = residual.astype(self.norms.dtype, copy=False) / self.norms
+        self.size = np.abs(self.residual)
