@@ -9,6 +9,7 @@ from scipy.sparse import csr_array
 from polysieve.experiments.pipeline.archive import Archive, archive_writer
 from polysieve.experiments.pipeline.fingerprint import fingerprint, module_file, reachable_files
 from polysieve.experiments.stages.cases import Cases
+from polysieve.experiments.stages.references import shared_reference
 from polysieve.experiments.stages.sampling import Sampler
 from polysieve.learners.paper import BoundedContaminationLearner, LabelNoiseLearner
 
@@ -132,3 +133,16 @@ def test_the_hash_follows_imports_in_functions_and_ignores_comments(tmp_path):
     plain, commented, changed = map(fingerprint, scripts)
     assert plain == commented != changed
     assert module_file("polysieve.regression.interior_point") in reachable_files(scripts[0])
+
+
+def test_a_shared_reference_gives_the_runs_that_a_fresh_one_does():
+    X, X_ref, other = np.random.default_rng(0).standard_normal((3, 1000, 3))
+    learner = BoundedContaminationLearner(degree=1)
+    for far, reference in ((100, X_ref), (60, X_ref), (60, 3 * other)):
+        rows = X + 9 * (np.arange(1000) < far)[:, None]
+        fresh = learner.filter(rows, reference)
+        shared = learner.filter(rows, reference, prepare=shared_reference)
+        assert np.array_equal(shared.keep, fresh.keep)
+        assert np.array_equal(
+            shared.certificate.reference_weight, fresh.certificate.reference_weight
+        )

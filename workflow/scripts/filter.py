@@ -1,8 +1,11 @@
 """Run Algorithm 1 on each case, as the learner of the scenario's theorem does."""
 
+from functools import partial
+
 from polysieve.experiments.pipeline.costs import timed
 from polysieve.experiments.pipeline.jobs import logged, write_each
 from polysieve.experiments.stages.cases import Cases
+from polysieve.experiments.stages.references import shared_reference
 from polysieve.filtering.iterative import iterative_filter
 from polysieve.learners.paper import (
     BoundedContaminationLearner,
@@ -17,13 +20,14 @@ theorem, variants = snakemake.params.theorem, snakemake.params.variants
 def run_filter(X, X_ref, Q, settings):
     match theorem:
         case "3.2":
-            return iterative_filter(X, X_ref, m=round(len(X) / Q), **settings)
+            run = partial(iterative_filter, m=round(len(X) / Q), **settings)
         case "4.2":
-            return BoundedContaminationLearner(**settings).filter(X, X_ref)
+            run = BoundedContaminationLearner(**settings).filter
         case "4.4":
-            return HeavyContaminationLearner(contamination_ratio=Q, **settings).filter(X, X_ref)
+            run = HeavyContaminationLearner(contamination_ratio=Q, **settings).filter
         case "4.8":
-            return TolerantTesterLearner(**settings).filter(X, X_ref)
+            run = TolerantTesterLearner(**settings).filter
+    return run(X, X_ref, prepare=shared_reference)
 
 
 def filter_case(key):

@@ -80,10 +80,10 @@ class _FilterThenRegress(LabelNoiseLearner, ABC):
     @abstractmethod
     def filter_arguments(self, rows: int) -> FilterArguments: ...
 
-    def filter(self, X: ArrayLike, X_ref: ArrayLike) -> FilterRun:
-        """The first step alone: Algorithm 1 with the theorem's arguments."""
+    def filter(self, X: ArrayLike, X_ref: ArrayLike, **options: Any) -> FilterRun:
+        """The first step alone: `iterative_filter` with the theorem's arguments, and `options`."""
         X_ref, X = _by_name(X_ref, list(getattr(X, "columns", []))), as_sample(X, "X")
-        arguments = self.filter_arguments(len(X))._asdict()
+        arguments = self.filter_arguments(len(X))._asdict() | options
         return iterative_filter(X, X_ref, solver=self.solver, rule=self.rule, **arguments)
 
     def _rows_to_fit(self, X: np.ndarray, X_ref: np.ndarray | None) -> np.ndarray | None:
