@@ -22,8 +22,13 @@ def row_batches(rows: int, columns: int) -> Iterator[slice]:
 def map_batches(work: Callable[[Block], Result], batches: Iterable[Block]) -> Iterator[Result]:
     """`map_blocks`, with only a few batches and results alive at a time."""
     batches = iter(batches)
+    earlier: Iterable[Result] = ()
     while some := list(islice(batches, _BATCHES_AT_ONCE)):
-        yield from map_blocks(work, some)
+        # The threads work on these while the caller takes the earlier ones.
+        started = map_blocks(work, some)
+        yield from earlier
+        earlier = started
+    yield from earlier
 
 
 def terminated(lines: pa.Array, end: str | bytes) -> pa.Scalar:

@@ -7,6 +7,7 @@ import logging
 from dataclasses import dataclass
 from functools import partial
 from importlib.resources import files
+from typing import Any
 
 import jinja2
 import numpy as np
@@ -78,40 +79,47 @@ class Card:
 
 
 def render_report(cleaning: Cleaning, run: Invocation) -> str:
-    inputs, sieve, result = cleaning
     _log.info("Making the report")
-    error_bound, certificate = side_by_side(
-        partial(_error_bound, cleaning), partial(_certificate, cleaning)
+    error_bound, certificate, page, facts = side_by_side(
+        partial(_error_bound, cleaning),
+        partial(_certificate, cleaning),
+        partial(_TEMPLATES.get_template, "page.html"),
+        partial(_facts, cleaning, run),
     )
+    return page.render(facts, error_bound=error_bound, certificate=certificate)
+
+
+def _facts(cleaning: Cleaning, run: Invocation) -> dict[str, Any]:
+    inputs, sieve, result = cleaning
     kept = np.flatnonzero(result.keep)
     worst = _most_doubted(result)
     script = files(__package__).joinpath("lookup.js").read_text(encoding="utf-8")
-    return _TEMPLATES.get_template("page.html").render(
-        cleaning=cleaning,
-        inputs=inputs,
-        result=result,
-        run=run,
-        outcome=summary.outcome(cleaning),
-        headline=summary.headline(cleaning),
-        kept=len(kept),
-        measured=summary.measured_error(cleaning),
-        error_bound=error_bound,
-        cards=[_card(cleaning, g, run) for g in summary.main_groups(result.groups, _MOST_GROUPS)],
-        index=index_rows(cleaning),
-        difference_charts=_charts(
+    return {
+        "cleaning": cleaning,
+        "inputs": inputs,
+        "result": result,
+        "run": run,
+        "outcome": summary.outcome(cleaning),
+        "headline": summary.headline(cleaning),
+        "kept": len(kept),
+        "measured": summary.measured_error(cleaning),
+        "cards": [
+            _card(cleaning, g, run) for g in summary.main_groups(result.groups, _MOST_GROUPS)
+        ],
+        "index": index_rows(cleaning),
+        "difference_charts": _charts(
             cleaning, summary.columns_of(result.differences)[:_MOST_CHARTS], kept
         ),
-        sources=_sources(cleaning, worst),
-        doubted=list_rows(cleaning, worst[:_DOUBTED_ROWS], inputs.features[:_DECIDING_COLUMNS]),
-        classes=summary.class_counts(cleaning),
-        unused=summary.unused_columns(cleaning),
-        encoder=sieve.encoder_,
-        certificate=certificate,
-        clean_name=clean_name(run.train),
-        script=script,
-        script_digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        version=__version__,
-    )
+        "sources": _sources(cleaning, worst),
+        "doubted": list_rows(cleaning, worst[:_DOUBTED_ROWS], inputs.features[:_DECIDING_COLUMNS]),
+        "classes": summary.class_counts(cleaning),
+        "unused": summary.unused_columns(cleaning),
+        "encoder": sieve.encoder_,
+        "clean_name": clean_name(run.train),
+        "script": script,
+        "script_digest": base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        "version": __version__,
+    }
 
 
 def _most_doubted(result: FilterResult) -> np.ndarray:
