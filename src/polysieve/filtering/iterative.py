@@ -93,7 +93,8 @@ def iterative_filter(
         raise ValueError(f"solver must be one of {tuple(solvers)}, not {solver!r}")
     check_rule(rule)
 
-    basis = fit_basis(X_ref, degree, X=X)
+    with block_threads(X_ref.size):
+        basis = fit_basis(X_ref, degree, X=X)
     with block_threads(len(X_ref) * basis.size):
         run = _run(Design(basis, X), prepare(basis, X_ref), m, parameters, solvers[solver], rule)
     if run.certificate is None:

@@ -9,6 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from polysieve.polynomials.rows import row_slices
+from polysieve.polynomials.threads import map_blocks
 
 MAX_DEGREE = 40
 # The most whose Gram matrix fits. Algorithm 1 can do without that matrix, and goes further.
@@ -164,7 +165,9 @@ def fit_basis(
 ) -> Basis:
     """A basis standardised by `X_ref` that spans every polynomial on the rows of both samples."""
     X_ref = np.asarray(X_ref, dtype=float)
-    low, high = X_ref.min(axis=0), X_ref.max(axis=0)
+    parts = row_slices(*X_ref.shape)
+    ends = np.array(list(map_blocks(lambda part: _ends(X_ref[part]), parts)))
+    low, high = ends[:, 0].min(axis=0), ends[:, 1].max(axis=0)
     binary = np.ones(len(low), dtype=bool)
     for sample in (X_ref,) if X is None else (X_ref, X):
         for part in row_slices(*sample.shape):
@@ -173,10 +176,18 @@ def fit_basis(
     # In units of each column's largest value, squares cannot overflow and constants stay exact.
     unit = np.maximum(-low, high)
     unit[unit == 0] = 1
-    origin, mean, square = X_ref[0] / unit, np.zeros(len(low)), np.zeros(len(low))
-    for part in row_slices(*X_ref.shape):
+    origin = X_ref[0] / unit
+
+    def moments(part: slice) -> np.ndarray:
         offset = X_ref[part] / unit - origin
-        mean += offset.sum(axis=0) / len(X_ref)
-        square += np.einsum("ij,ij->j", offset, offset) / len(X_ref)
+        return np.array([offset.sum(axis=0), np.einsum("ij,ij->j", offset, offset)]) / len(X_ref)
+
+    mean, square = sum(map_blocks(moments, parts), np.zeros((2, len(low))))
     spread = np.sqrt(np.where(square > mean**2, square - mean**2, 1))
     return Basis(degree, (origin + mean) * unit, spread * unit, binary, family)
+
+
+def _ends(block: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    # numpy reduces along a contiguous axis many times faster.
+    columns = np.ascontiguousarray(block.T)
+    return columns.min(axis=1), columns.max(axis=1)

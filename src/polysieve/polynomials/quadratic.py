@@ -3,9 +3,9 @@
 Evaluation and moments then cost matrix products on a basis of about √size features.
 """
 
+import itertools
 from dataclasses import replace
 from functools import lru_cache
-from itertools import product
 from math import prod
 
 import numpy as np
@@ -13,7 +13,7 @@ from numpy.polynomial import Polynomial
 from scipy import sparse
 
 from polysieve.polynomials.basis import Basis, feature_count, standard_basis
-from polysieve.polynomials.rows import row_slices
+from polysieve.polynomials.rows import product, row_slices
 from polysieve.polynomials.threads import map_blocks
 
 # Above this degree, cancellation between monomials costs more digits than certificates allow.
@@ -33,7 +33,7 @@ class QuadraticForm:
             z = basis.standardise(X[part])
             return part, np.concatenate([np.ones_like(z[:1]), z], dtype=precision)
 
-        self._blocks = list(map_blocks(stored, row_slices(len(X), 2 * self._half.size)))
+        self._blocks = list(map_blocks(stored, row_slices(len(X), self._half.size)))
 
     def values(self, coef: np.ndarray) -> np.ndarray:
         form = (self._expansion @ coef).reshape(self._shape).astype(self._precision)
@@ -49,7 +49,7 @@ class QuadraticForm:
 
         def of_block(block: tuple[slice, np.ndarray]) -> np.ndarray:
             monomials = self._monomials(block[1])
-            return (monomials[: len(form)] * weight[block[0]]) @ monomials.T
+            return product(monomials[: len(form)] * weight[block[0]], monomials.T)
 
         return sum(map_blocks(of_block, self._blocks), form).ravel() @ self._expansion
 
@@ -74,7 +74,7 @@ def _expansion(
     entries = []
     for feature, exponent in enumerate(basis.exponents):
         used = exponent.nonzero()[0].tolist()
-        for choice in product(*(terms[exponent[column]] for column in used)):
+        for choice in itertools.product(*(terms[exponent[column]] for column in used)):
             monomial = tuple(c for c, (k, _) in zip(used, choice, strict=True) for _ in range(k))
             middle = len(monomial) // 2
             cell = position[monomial[:middle]] * half.size + position[monomial[middle:]]

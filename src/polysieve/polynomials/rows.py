@@ -12,9 +12,9 @@ from polysieve.polynomials.threads import Result, map_blocks
 STORED_ENTRIES = 2**25
 
 
-def row_slices(rows: int, width: int) -> list[slice]:
+def row_slices(rows: int, width: int, least: int = 1024) -> list[slice]:
     """Blocks that stay in cache, yet are tall enough to keep a matrix product efficient."""
-    count = ceil(rows / max(2**18 // max(width, 1), 1024))
+    count = ceil(rows / max(2**18 // max(width, 1), least))
     if count == 1:
         return [slice(0, rows)]
     # An even number of equal blocks keeps two threads equally busy.
@@ -42,12 +42,22 @@ class Rows(ABC):
 
     def map_blocks(self, work: Callable[[slice, np.ndarray], Result]) -> Iterator[Result]:
         """The work's result on each block's place and rows, in order."""
-        parts = row_slices(self.rows, self.size)
+        # Computing a block takes many calls, and threads take turns between calls.
+        parts = row_slices(self.rows, self.size // 4)
         return map_blocks(lambda part: work(part, self.take(part)), parts)
 
     def copied(self, precision: type = np.float64) -> "StoredRows":
         matrix: np.ndarray = np.empty((self.rows, self.size), precision)
         list(self.map_blocks(matrix.__setitem__))
+        return StoredRows(matrix)
+
+    def gathered(self, index: np.ndarray) -> "StoredRows":
+        """A[index], as a new matrix."""
+        parts = row_slices(len(index), self.size)
+        if len(parts) <= 1:
+            return StoredRows(self.take(index))
+        matrix = np.empty((len(index), self.size), self.take(index[:1]).dtype)
+        list(map_blocks(lambda part: matrix.__setitem__(part, self.take(index[part])), parts))
         return StoredRows(matrix)
 
     def for_many_grams(self) -> "Rows":
@@ -65,12 +75,13 @@ class Rows(ABC):
     def gram(self, weight: np.ndarray | None = None) -> np.ndarray:
         """Aᵀ diag(weight) A, for non-negative weights."""
 
-        def of_block(part: slice, block: np.ndarray) -> np.ndarray:
+        def of_block(part: slice) -> np.ndarray:
+            block = self.take(part)
             if weight is not None:
                 block = block * np.sqrt(weight[part, None], dtype=block.dtype)
-            return block.T @ block
+            return product(block.T, block)
 
-        return _total(self.map_blocks(of_block))
+        return _total(map_blocks(of_block, _gram_slices(self.rows, self.size, 4)))
 
     def mean_gram_operator(self) -> LinearOperator:
         """AᵀA / rows, at two passes a product and without the matrix."""
@@ -86,7 +97,20 @@ class Rows(ABC):
             block *= np.sqrt(weight[part, None], dtype=block.dtype)
             return block.T @ block
 
-        return _total(map_blocks(of_block, row_slices(len(index) or 1, self.size)))
+        return _total(map_blocks(of_block, _gram_slices(len(index) or 1, self.size)))
+
+
+def product(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """`left @ right`, but other threads may run meanwhile even if the result is small."""
+    # `dot` would copy an array with gaps.
+    return left.dot(right) if left.flags.forc and right.flags.forc else left @ right
+
+
+def _gram_slices(rows: int, width: int, blocks: int = 1) -> list[slice]:
+    """Each block's Gram matrix must be stored and added, so a wide matrix gets taller blocks."""
+    return row_slices(
+        rows, width // blocks, max(min(4 * width, 2**22 // max(width, 1), rows - 1), 1024)
+    )
 
 
 def _total(shares: Iterator[np.ndarray]) -> np.ndarray:
@@ -120,7 +144,9 @@ class StoredRows(Rows):
         weight = weight.astype(self.matrix.dtype, copy=False)
         if len(self._parts) == 1:
             return weight @ self.matrix
-        return _total(map_blocks(lambda part: weight[part] @ self.matrix[part], self._parts))
+        return _total(
+            map_blocks(lambda part: product(weight[part], self.matrix[part]), self._parts)
+        )
 
 
 class ScaledRows(Rows):

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.linalg import lapack
 
-from polysieve.polynomials.rows import STORED_ENTRIES, MappedRows, Rows, StoredRows
+from polysieve.polynomials.rows import STORED_ENTRIES, MappedRows, Rows
 from polysieve.polynomials.whitening import whiten
 from polysieve.regression.cholesky import Cholesky
 
@@ -75,7 +75,7 @@ class Conditioned:
         hopeless = False
         if share < 0.3 and share * rows * size <= STORED_ENTRIES:
             index = (self.tickets < share).nonzero()[0]
-            least = self._measure(index, StoredRows(self.guide.take(index)))
+            least = self._measure(index, self.guide.gathered(index))
             # More rows can only add to every direction. It is enough that none adds vastly more.
             if least > _GRAM_RESOLVED and (squares := self._squares(least)).max() <= 100 * rows:
                 return squares

@@ -24,6 +24,8 @@ _LEAST_HEAVY = 1.3
 _FEW = 110
 # Where many residuals are zero, so many rows a column may stay heavy to the end.
 _MOST_HEAVY = 6
+# With more columns it saves nothing, and it cannot use a second thread.
+_SIMPLEX_COLUMNS = 600
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +56,8 @@ def interior_point(
     """
     point = _Point(rows, guide, y, barrier)
     # With more columns, the simplex method needs a closer start to be the quicker one.
-    violation, tries, next_try = np.inf, 0, point.gap / max(3, (rows.size / 35) ** 2)
+    violation, next_try = np.inf, point.gap / max(3, (rows.size / 35) ** 2)
+    tries = 3 if rows.size <= _SIMPLEX_COLUMNS else 0
     while True:
         if point.gap <= accuracy.gap:
             # When many residuals are zero, the gap closes before the dual is feasible.
@@ -66,11 +69,10 @@ def interior_point(
             return Solution(point.coef, point.dual, rows.moments(point.dual), point.steps, False)
         few = _LEAST_HEAVY * rows.size + _FEW
         few = few if point.skips_light else max(few, _MOST_HEAVY * rows.size)
-        if point.gap < next_try and point.heavy <= few:
+        if tries and point.gap < next_try and point.heavy <= few:
             if solution := _by_simplex(point, y, accuracy):
                 return solution
-            tries += 1
-            next_try = point.gap / 8 if tries < 3 else 0
+            tries, next_try = tries - 1, point.gap / 8
         patience -= point.advance(accuracy.gap / 100) < 0.1
 
 

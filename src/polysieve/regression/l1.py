@@ -51,7 +51,7 @@ def l1_regression(
     with block_threads(rows.rows * rows.size):
         if distinct := distinct_rows(rows, y):
             positions, place = distinct
-            rows, y = StoredRows(rows.take(positions)), y[positions]
+            rows, y = rows.gathered(positions), y[positions]
             weight = np.bincount(place, weight)
         if (weight != 1).any():
             rows, y = ScaledRows(rows, weight), y * weight

@@ -6,7 +6,7 @@ such problem bounds the full one from below, so equal objectives prove the answe
 
 import numpy as np
 
-from polysieve.polynomials.rows import STORED_ENTRIES, StoredRows
+from polysieve.polynomials.rows import STORED_ENTRIES
 from polysieve.regression.conditioning import Conditioned, single_precision
 from polysieve.regression.interior_point import Accuracy, Solution, interior_point
 from polysieve.regression.smoothing import SmoothFit
@@ -84,7 +84,7 @@ def _solve_on(
     dual[index] = 0
     # The last place is for the sum of the other rows.
     places = np.append(index, 0)
-    rows, target, norms = StoredRows(every_row.take(places)), y[places], fit.norms[places]
+    rows, target, norms = every_row.gathered(places), y[places], fit.norms[places]
     rows.matrix[-1], target[-1], norms[-1] = every_row.moments(dual), dual @ y, 1
     target -= rows.values(fit.coef)
     barrier = 0.3 * fit.width * norms.astype(float)
