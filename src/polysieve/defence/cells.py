@@ -35,9 +35,11 @@ class Repeats(NamedTuple):
         return cls(np.arange(rows), np.arange(rows), *np.ones((2, rows), dtype=np.float32))
 
 
-def find_repeats(Z: np.ndarray, inputs: int, owners: np.ndarray | None) -> Repeats:
+def find_repeats(
+    Z: np.ndarray, inputs: int, owners: np.ndarray | None, equal: np.ndarray | None = None
+) -> Repeats:
     """`owners` numbers the rows' IDs, with -1 for none."""
-    cell = equal_rows(Z)
+    cell = equal_rows(Z) if equal is None else equal
     # Numbers are given in order of appearance, so each new one marks a distinct row.
     distinct = np.flatnonzero(np.diff(np.maximum.accumulate(cell), prepend=-1))
     near = _near_copies(Z, inputs, distinct)

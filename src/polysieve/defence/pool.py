@@ -45,10 +45,16 @@ class Pool:
         rng: np.random.Generator,
         owners: np.ndarray | None = None,
         join_repeats: bool = True,
+        equal: np.ndarray | None = None,
     ) -> Self:
-        """`rows` are `stacked`, `codes` number the input's labels, and `owners` all rows' IDs."""
+        """`rows` are `stacked`, `codes` number the input's labels, and `owners` all rows' IDs.
+
+        `equal` spares finding the `equal_rows` again.
+        """
         inputs = len(codes)
-        repeats = find_repeats(rows, inputs, owners) if join_repeats else Repeats.none(len(rows))
+        repeats = (
+            find_repeats(rows, inputs, owners, equal) if join_repeats else Repeats.none(len(rows))
+        )
         last = int(min(codes.max() + 1, MOST_CLASSES))
         classes = np.full(len(rows), last, dtype=np.int8)
         classes[:inputs] = codes % MOST_CLASSES
@@ -89,8 +95,9 @@ def stacked(Z: np.ndarray, Z_ref: np.ndarray) -> np.ndarray:
     targets = np.split(rows, np.cumsum([len(block) for block in blocks[:-1]], dtype=int))
 
     def snap(number: int) -> None:
-        # Adding zero turns -0.0, which would hash apart, into 0.0.
-        targets[number][:] = np.rint(blocks[number].compress(varying, 1) / _GRID) * _GRID + 0
+        block = blocks[number][:, varying] / _GRID
+        np.multiply(np.rint(block, out=block), _GRID, out=targets[number])
+        targets[number] += 0  # -0.0 would hash apart from 0.0
 
     list(map_blocks(snap, range(len(blocks))))
     return rows

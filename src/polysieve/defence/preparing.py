@@ -74,22 +74,22 @@ def comparable_pool(
 
     Also marks the input rows that hold an infinite value, or a word among numbers.
     """
-    rows, infinite = _encoded(encoder, *typed)
+    rows, equal, infinite = _encoded(encoder, *typed)
     owners = _owners(encoder, *typed)
     if "reconciling" not in without:
         # A flood of one round number must not pass for a rounded column.
-        cell = equal_rows(rows)
-        cell = cell if owners is None else np.where(owners < 0, cell, len(cell) + owners)
+        cell = equal if owners is None else np.where(owners < 0, equal, len(equal) + owners)
         alike = reconcile(*typed, encoder.columns_, cell, encoder.ignored_)
         if any(map(is_not, alike, typed)):
-            rows, infinite = _encoded(encoder, *alike)
-    return Pool.of(rows, codes, rng, owners, "repeats" not in without), infinite
+            rows, equal, infinite = _encoded(encoder, *alike)
+    return Pool.of(rows, codes, rng, owners, "repeats" not in without, equal), infinite
 
 
 def _encoded(encoder: TableEncoder, table: Table, reference: Table) -> tuple[np.ndarray, ...]:
     # Single precision is finer than the pool's grid, and takes half the memory.
     Z, Z_ref = (encoder.transform(part).astype(np.float32) for part in (table, reference))
-    return stacked(Z, Z_ref), _infinite_rows(encoder, table, Z)
+    rows = stacked(Z, Z_ref)
+    return rows, equal_rows(rows), _infinite_rows(encoder, table, Z)
 
 
 def _infinite_rows(encoder: TableEncoder, table: Table, encoded: np.ndarray) -> np.ndarray:

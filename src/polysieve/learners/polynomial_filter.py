@@ -164,10 +164,11 @@ class PolynomialFilter(SamplerMixin, BaseEstimator):
     def _fit_encoder(self, reference: Table) -> None:
         self.encoder_ = self._encoder = TableEncoder(self.id_column, self.ignore).fit(reference)
         if self.degree != "auto":
-            # Refuses a degree that cannot fit.
-            fit_basis(
-                self._encoder.transform(take_rows(reference, slice(10_000))), int(self.degree)
-            )
+            head = self._encoder.transform(take_rows(reference, slice(10_000)))
+            try:
+                fit_basis(head, int(self.degree))
+            except ValueError as error:
+                raise ValueError(f"{error} (columns are counted after encoding)") from None
 
     def _certify(self, table: Table, keep: np.ndarray, reference: Table, m: float) -> Certificate:
         # Encoded afresh, as holding both tables through the search would raise the peak of memory.

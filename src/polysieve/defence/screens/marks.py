@@ -187,9 +187,10 @@ class _Reader:
         if not marks:
             return marks, wanted, wanted
         cells = np.concatenate([own, other])
-        which = np.minimum(np.searchsorted(high, cells), len(marks) - 1)
-        rows = np.flatnonzero((cells >= low[which]) & (cells <= high[which]))
-        return marks, rows, which[rows]
+        rows = np.flatnonzero((cells >= low[0]) & (cells <= high[-1]))
+        which = np.searchsorted(high, cells[rows])
+        inside = cells[rows] >= low[which]
+        return marks, rows[inside], which[inside]
 
     def exceptions(self, name: str, own: np.ndarray, other: np.ndarray) -> Iterator[_Found]:
         """Gaps, islands, and departures from a value that most of the reference has."""
