@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from polysieve.experiments.peers.adaptive import SEARCH_SPACE, adaptive_attack
-from polysieve.experiments.peers.contract import Labeller
+from polysieve.experiments.peers.budget import Labeller
 from polysieve.experiments.peers.defences import DEFENCES, decide, defend
 from polysieve.experiments.peers.learners import LEARNERS, fit_learner
 from polysieve.experiments.stages.learning import lesson, train

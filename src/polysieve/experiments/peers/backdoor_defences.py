@@ -15,7 +15,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
 
-from polysieve.experiments.peers.contract import Budget
+from polysieve.experiments.peers.budget import Budget
 from polysieve.experiments.peers.features import linear_features
 from polysieve.experiments.pipeline.costs import remembered
 from polysieve.simulation.registry import look_up

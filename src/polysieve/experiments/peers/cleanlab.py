@@ -8,8 +8,9 @@ from cleanlab.rank import get_label_quality_scores
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
-from polysieve.experiments.peers.contract import Budget, Ruling
+from polysieve.experiments.peers.budget import Budget
 from polysieve.experiments.peers.features import tree_features
+from polysieve.experiments.peers.ruling import Ruling
 from polysieve.experiments.pipeline.costs import remembered
 from polysieve.simulation.rows import Table
 

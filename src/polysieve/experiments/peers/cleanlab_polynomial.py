@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from polysieve.experiments.peers.budget import Budget
 from polysieve.experiments.peers.cleanlab import confident_learning
-from polysieve.experiments.peers.contract import Budget, Ruling
 from polysieve.experiments.peers.features import logistic, polynomial_features
+from polysieve.experiments.peers.ruling import Ruling
 from polysieve.simulation.rows import Table
 
 

@@ -12,7 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from polysieve.experiments.peers.contract import Budget, Labeller, Ruling
+from polysieve.experiments.peers.budget import Budget, Labeller
+from polysieve.experiments.peers.ruling import Ruling
 from polysieve.simulation.registry import look_up
 from polysieve.simulation.rows import Table
 

@@ -5,7 +5,7 @@ from scipy.special import logit
 from sklearn.ensemble import ExtraTreesClassifier, HistGradientBoostingClassifier
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
-from polysieve.experiments.peers.contract import Budget
+from polysieve.experiments.peers.budget import Budget
 from polysieve.experiments.peers.features import tree_features
 from polysieve.simulation.rows import Table
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from polysieve.experiments.peers import domain_classifier
-from polysieve.experiments.peers.contract import Budget, Labeller
+from polysieve.experiments.peers.budget import Budget, Labeller
 from polysieve.experiments.peers.learners import fit_learner
 from polysieve.experiments.pipeline.costs import remembered
 from polysieve.simulation.rows import Table

@@ -3,7 +3,7 @@
 import numpy as np
 from sklearn.ensemble import IsolationForest
 
-from polysieve.experiments.peers.contract import Budget
+from polysieve.experiments.peers.budget import Budget
 from polysieve.experiments.peers.features import tree_features
 from polysieve.experiments.pipeline.costs import remembered
 from polysieve.simulation.rows import Table

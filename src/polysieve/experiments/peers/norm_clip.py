@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from polysieve.experiments.peers.contract import Budget
+from polysieve.experiments.peers.budget import Budget
 from polysieve.simulation.rows import Table
 
 

@@ -7,7 +7,8 @@ import numpy as np
 from polysieve.defence.asking import QUESTIONS
 from polysieve.defence.defence import PARTS
 from polysieve.defence.result import FilterResult
-from polysieve.experiments.peers.contract import Budget, Labeller, Ruling
+from polysieve.experiments.peers.budget import Budget, Labeller
+from polysieve.experiments.peers.ruling import Ruling
 from polysieve.experiments.pipeline.costs import remembered
 from polysieve.learners.polynomial_filter import PolynomialFilter
 from polysieve.simulation.registry import look_up

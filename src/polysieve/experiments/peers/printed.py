@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from polysieve.experiments.peers.contract import Budget
+from polysieve.experiments.peers.budget import Budget
 from polysieve.experiments.peers.features import linear_features
 from polysieve.filtering.iterative import iterative_filter
 from polysieve.learners.theorems import bounded_arguments, heavy_arguments

@@ -1,7 +1,6 @@
-"""What a defence is told (the adversary's budget, a few trusted labels) and what it hands back."""
+"""What a defence may be told: the adversary's budget, and a few labels of reference rows."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
@@ -40,15 +39,3 @@ class Labeller:
     def ask_any(self, seed: int) -> None:
         """Spend what is left on random rows. One seed gives every defence the same order."""
         self.ask(np.random.default_rng(seed).permutation(len(self.known)))
-
-
-class Ruling(NamedTuple):
-    """All but ``weight`` is optional. In ``suggested`` and ``known``, NaN stands for no label."""
-
-    weight: np.ndarray
-    doubt: np.ndarray | None = None
-    """Ranks the rows by how wrong their labels look."""
-    suggested: np.ndarray | None = None
-    """Labels with which dropped rows come back."""
-    known: np.ndarray | None = None
-    """The labels of reference rows that the defence was told."""
