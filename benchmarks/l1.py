@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from statistics import median
 
 import numpy as np
 
@@ -32,12 +33,20 @@ def against_peers() -> Iterator[Row]:
         print("quantreg is left out: install r-cran-quantreg and libopenblas0-pthread.\n")
     for name, sample, degree, goal in CASES:
         A, y = features(sample(), degree)
-        seconds, fit = timed(partial(l1_regression, A, y))
+        peers = quantreg | (PYTHON if A.size < _PYTHON_PEER_ENTRIES else {})
+        # A shared machine's speed drifts, so ours is timed on both sides of each rival.
+        ours = [timed(partial(l1_regression, A, y))]
+        timings = {}
+        for peer, solve in peers.items():
+            timings[peer] = solve(A, y)
+            if peer in quantreg:
+                ours.append(timed(partial(l1_regression, A, y)))
+        seconds, fit = median(each[0] for each in ours), ours[0][1]
         cells = {"Data": name, "Rows × features": "{:,} × {:,}".format(*A.shape)}
         cells["Our time"] = duration(seconds)
         rivals, right = [], fit.gap <= 1e-6 * fit.objective
-        for peer, solve in (quantreg | (PYTHON if A.size < _PYTHON_PEER_ENTRIES else {})).items():
-            if (timing := solve(A, y)) is None:
+        for peer, timing in timings.items():
+            if timing is None:
                 cells[peer] = "no fit"
                 continue
             excess = np.abs(y - A @ timing[1]).sum() / fit.objective - 1

@@ -6,9 +6,11 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from itertools import pairwise
+from statistics import median
 from typing import Any
 
-# Quick calls repeat for this long, and the mean counts.
+# Quick calls repeat for this long, and the median counts.
 REPEAT_SECONDS = 1.0
 
 
@@ -16,10 +18,11 @@ def timed(
     call: Callable[[], Any], clock: Callable[[], float] = time.process_time
 ) -> tuple[float, Any]:
     """Seconds of CPU time, unless another clock is given, and the result."""
-    start, calls = clock(), 0
-    while not calls or clock() - start < REPEAT_SECONDS:
-        result, calls = call(), calls + 1
-    return (clock() - start) / calls, result
+    ends = [clock()]
+    while len(ends) == 1 or ends[-1] - ends[0] < REPEAT_SECONDS:
+        result = call()
+        ends.append(clock())
+    return median(end - start for start, end in pairwise(ends)), result
 
 
 def _run(command: list[str]) -> None:

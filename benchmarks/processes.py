@@ -1,5 +1,6 @@
 """Work in a fresh process, with today's code or with release 0.1's."""
 
+import compileall
 import json
 import os
 import subprocess
@@ -48,14 +49,14 @@ def release() -> Iterator[Path | None]:
         unpack = f"git archive {_RELEASE_COMMIT} src | tar -xC '{folder}'"
         subprocess.run(unpack, shell=True, cwd=ROOT, capture_output=True)
         source = Path(folder, "src")
-        if source.exists():
-            subprocess.run([sys.executable, "-m", "compileall", "-q", source], check=True)
-        else:
+        if not source.exists():
             print(f"Release 0.1 is left out: git has no commit {_RELEASE_COMMIT} here.\n")
         yield source if source.exists() else None
 
 
 def _module(folder: Path, arguments: list[str], source: Path, threads: int) -> Cost:
+    # An installed package has its bytecode, so neither version is charged for compiling.
+    compileall.compile_dir(source, quiet=1)
     settings = thread_settings(threads) | {"PYTHONPATH": f"{source}{os.pathsep}{ROOT}"}
     done = subprocess.run(
         [sys.executable, "-m", "benchmarks.measure", sys.executable, "-m", *arguments],

@@ -1,5 +1,5 @@
 # Usage: Rscript quantreg.R FOLDER ROWS COLUMNS METHOD SECONDS
-# Reads FOLDER/A and FOLDER/y, and writes the mean CPU time and the coefficients to FOLDER/fit.
+# Reads FOLDER/A and FOLDER/y, and writes the median CPU time and the coefficients to FOLDER/fit.
 suppressMessages(library(quantreg))
 arguments <- commandArgs(trailingOnly = TRUE)
 path <- function(name) file.path(arguments[1], name)
@@ -10,10 +10,9 @@ y <- readBin(path("y"), "double", rows)
 
 set.seed(0)
 clock <- function() sum(proc.time()[c("user.self", "sys.self")])
-start <- clock()
-calls <- 0
-while (clock() - start < as.numeric(arguments[5])) {
+ends <- clock()
+while (tail(ends, 1) - ends[1] < as.numeric(arguments[5])) {
   fit <- suppressWarnings(rq.fit(A, y, tau = 0.5, method = arguments[4]))
-  calls <- calls + 1
+  ends <- c(ends, clock())
 }
-writeBin(c((clock() - start) / calls, as.vector(fit$coefficients)), path("fit"))
+writeBin(c(median(diff(ends)), as.vector(fit$coefficients)), path("fit"))

@@ -81,7 +81,7 @@ class Rows(ABC):
                 block = block * np.sqrt(weight[part, None], dtype=block.dtype)
             return product(block.T, block)
 
-        return _total(map_blocks(of_block, _gram_slices(self.rows, self.size, 4)))
+        return _total(map_blocks(of_block, _gram_slices(self.rows, self.size)))
 
     def mean_gram_operator(self) -> LinearOperator:
         """AᵀA / rows, at two passes a product and without the matrix."""
@@ -106,11 +106,11 @@ def product(left: np.ndarray, right: np.ndarray) -> np.ndarray:
     return left.dot(right) if left.flags.forc and right.flags.forc else left @ right
 
 
-def _gram_slices(rows: int, width: int, blocks: int = 1) -> list[slice]:
-    """Each block's Gram matrix must be stored and added, so a wide matrix gets taller blocks."""
-    return row_slices(
-        rows, width // blocks, max(min(4 * width, 2**22 // max(width, 1), rows - 1), 1024)
-    )
+def _gram_slices(rows: int, width: int) -> list[slice]:
+    """Each block's Gram matrix must be stored and added, so blocks are tall, yet at least two."""
+    usual = 2**20 // max(width, 1)
+    tall = min(max(usual, 4 * width), 4 * usual, rows - 1)
+    return row_slices(rows, width, max(tall, 1024))
 
 
 def _total(shares: Iterator[np.ndarray]) -> np.ndarray:
