@@ -85,15 +85,20 @@ def test_huge_values_go_without_harm(bench, draw, reference):
     assert bench.verify(outcome).code == 0
 
 
+@pytest.mark.usefixtures("baseline")  # so that no import is counted
 def test_memory_grows_no_faster_than_the_rows(bench, draw):
     peaks = []
     for rows in (2_000, 8_000):
-        files = [bench.save(draw(rows, seed), "table.csv") for seed in (8, 9)]
+        # With poison, both runs take the same steps.
+        train, bad = draw(rows, 8), np.arange(rows) % 20 == 0
+        train.loc[bad, "size"] = (3.5 + train["size"][bad] / 10).round(4)
+        train.loc[bad, "label"] = "no"
+        files = bench.save(train, "train.csv"), bench.save(draw(rows, 9), "ref.csv")
         tracemalloc.start()
         cleaning = clean_files(*files, "label", bench.fresh("out"))
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
-        assert cleaning.result.keep.mean() > 0.995
+        assert cleaning.result.keep[~bad].mean() > 0.995
     assert peaks[1] < 5 * peaks[0]
 
 
@@ -143,7 +148,7 @@ def test_a_named_marginal_is_a_reference(bench, train, poisoned):
     assert (outcome.keep == ~poisoned).mean() > 0.97
     assert bench.verify(outcome).code == 0
     assert bench.verify(outcome, reference="laplace").code == 1
-    bench.clean(standard, "gausian").assert_error("no such file or marginal", "gaussian")
+    bench.clean(standard, "gausian").assert_error("no such file or named distribution", "gaussian")
 
 
 def test_numeric_codes_can_be_read_as_categories(bench, draw):
