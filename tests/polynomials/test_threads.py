@@ -59,3 +59,13 @@ def test_tasks_side_by_side_run_at_once_and_may_map_blocks():
     assert results[0][0] == get_ident()
     assert all(caller not in workers for caller, workers in results)
     assert side_by_side(get_ident, get_ident) == [get_ident()] * 2
+
+
+def test_the_thread_count_changes_no_bit_of_a_regression(two_threads):
+    rng = np.random.default_rng(0)
+    A = rng.normal(size=(30_000, 150))
+    y = A[:, 0] + rng.standard_cauchy(30_000)
+    shared = ps.l1_regression(A, y)
+    with threadpool_limits(1, "blas"):
+        alone = ps.l1_regression(A, y)
+    assert np.array_equal(shared.coef, alone.coef) and np.array_equal(shared.dual, alone.dual)

@@ -21,7 +21,7 @@ _LIGHT = 0.03
 # This many rows a column count as heavy in any case, since the heaviest may be dependent.
 _LEAST_HEAVY = 1.3
 # The simplex method is tried when at most this many further rows are heavy.
-_FEW = 110
+_FEW = 45
 # Where many residuals are zero, so many rows a column may stay heavy to the end.
 _MOST_HEAVY = 6
 # With more columns it saves nothing, and it cannot use a second thread.
@@ -77,7 +77,7 @@ def interior_point(
 
 
 def _by_simplex(point: "_Point", y: np.ndarray, accuracy: Accuracy) -> Solution | None:
-    rows, count = point.rows, min(int(1.5 * point.heavy), len(y))
+    rows, count = point.rows, min(int(1.7 * point.heavy), len(y))
     near = point.mass.argpartition(-count)[-count:]
     vertex = best_vertex(rows, point.price[0] - point.price[1], point.dual, point.weight, near)
     if vertex is None:
