@@ -99,8 +99,12 @@ def _fit(matrix: Conditioned, y: np.ndarray, tolerance: float) -> tuple[Solution
     coef, noise = matrix.least_squares(y), _ROUNDING * at_zero
     residual = y - matrix.guide.values(coef)
     if np.abs(residual).sum() < 0.05 * at_zero:  # Much of so small a residual may be rounding.
-        coef += matrix.least_squares(y - matrix.rows.values(coef))
-        residual = y - (fitted := matrix.rows.values(coef))
-        if np.abs(residual).sum() <= noise:
-            return Solution(coef, np.zeros(len(y)), no_drift, 0, True), fitted
+        residual = y - matrix.rows.values(coef)
+        for _ in range(2):  # Each round adds the digits of single precision.
+            coef += matrix.least_squares(residual)
+            residual = y - (fitted := matrix.rows.values(coef))
+            if (left := np.abs(residual).sum()) <= noise:
+                return Solution(coef, np.zeros(len(y)), no_drift, 0, True), fitted
+            if left > 1e-6 * at_zero:
+                break
     return solve(matrix, y, coef, residual, tolerance, noise)
