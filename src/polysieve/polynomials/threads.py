@@ -50,16 +50,16 @@ def map_blocks(work: Callable[[Block], Result], blocks: Iterable[Block]) -> Iter
     return pool.map(work, blocks) if pool and len(blocks) > 1 else map(work, blocks)
 
 
-def side_by_side(first: Callable[[], Any], *others: Callable[[], Any]) -> list[Any]:
+def side_by_side(*tasks: Callable[[], Any]) -> list[Any]:
     """Each task's result. Inside `block_threads` they run at once, and share its threads.
 
     One task's Python then fills the time that another leaves idle. The first runs in this thread.
     """
-    if not (_pool.get() and others):
-        return [task() for task in (first, *others)]
-    with ThreadPoolExecutor(len(others)) as aside:
-        started = [aside.submit(copy_context().run, task) for task in others]
-        return [first(), *(each.result() for each in started)]
+    if not _pool.get() or len(tasks) < 2:
+        return [task() for task in tasks]
+    with ThreadPoolExecutor(len(tasks) - 1) as aside:
+        started = [aside.submit(copy_context().run, task) for task in tasks[1:]]
+        return [tasks[0](), *(each.result() for each in started)]
 
 
 @cache

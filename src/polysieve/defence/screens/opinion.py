@@ -6,7 +6,7 @@ folds of its own, which ridge regression gives in a few passes over the stored c
 """
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Self
 
 import numpy as np
@@ -19,6 +19,7 @@ from polysieve.defence.pool import FOLDS
 from polysieve.defence.screens.marks import LEAST_ROWS
 from polysieve.encoding.encoder import MAX_UNPROJECTED
 from polysieve.encoding.table import Matrix
+from polysieve.polynomials.threads import side_by_side
 
 _STEPS = 12  # of conjugate gradients; more change no ranking of rows
 _TREES, _TREE_ROWS = 16, 2_000  # for each fold
@@ -119,13 +120,18 @@ def learn(
         X = X[:, np.argsort(rng.random(len(X)) @ X)]
         targets, tried = _one_hot(labels), min(X.shape[1] // 2 + 1, _TRIED)
         scores = np.zeros((len(X), FOLDS, targets.shape[1]))
+
+        def score(k: int, rows: np.ndarray, seed: int) -> None:
+            forest = ExtraTreesRegressor(
+                _TREES, min_samples_leaf=3, max_features=tried, random_state=seed
+            )
+            scores[:, k] = forest.fit(X[rows], targets[rows]).predict(X).reshape(len(X), -1)
+
+        tasks = []
         for k in range(FOLDS):
-            rows = rng.permutation(np.flatnonzero(taught & (fold != k)))[:_TREE_ROWS]
-            if len(rows):
-                forest = ExtraTreesRegressor(
-                    _TREES, min_samples_leaf=3, max_features=tried, random_state=rng.integers(2**31)
-                )
-                scores[:, k] = forest.fit(X[rows], targets[rows]).predict(X).reshape(len(X), -1)
+            if len(rows := rng.permutation(np.flatnonzero(taught & (fold != k)))[:_TREE_ROWS]):
+                tasks.append(partial(score, k, rows, int(rng.integers(2**31))))
+        side_by_side(*tasks)
         raw.append(_out_of_fold(scores, taught, fold))
     return Opinion.of(raw, labels, taught)
 
