@@ -226,3 +226,9 @@ def test_a_run_that_falls_short_warns_and_reports_a_true_gap(monkeypatch):
 def test_bad_input_is_named(arguments, message):
     with pytest.raises(ValueError, match=message):
         ps.l1_regression(*arguments)
+
+
+def test_fewer_rows_than_columns_are_fitted_exactly_without_a_search():
+    A, y, _ = problem("cauchy", 10, seed=0)
+    fit = ps.l1_regression(A, y)
+    assert fit.iterations == 0 and fit.objective <= 1e-13 * np.abs(y).sum()

@@ -47,9 +47,10 @@ class Conditioned:
     def sampled_share(self) -> float:
         return self.sample.rows / self.rows.rows
 
-    def least_squares(self, y: np.ndarray) -> np.ndarray:
-        """On the sampled rows."""
-        return self._solve(self.sample.moments(y[self.sampled]))
+    def least_squares(self, y: np.ndarray, precise: bool = False) -> np.ndarray:
+        """On the sampled rows. Only a guide that was whitened can be too rough to be `precise`."""
+        rows = self.rows if precise and self.transform is not None else self.sample
+        return self._solve(rows.moments(y[self.sampled]))
 
     def feasible(self, dual: np.ndarray, drift: np.ndarray, tolerance: float) -> np.ndarray:
         """`dual`, changed in place to lie in [-1, 1] and to lose its `drift`, which is Aᵀ dual."""
@@ -66,7 +67,9 @@ class Conditioned:
 
     def _solve(self, moments: np.ndarray) -> np.ndarray:
         """Divides by the sampled rows' Gram matrix."""
-        return self._factor.solve(moments) if self._factor else moments / self.rows.rows
+        if self._factor:
+            return self._factor.solve(moments)
+        return moments.astype(float) / self.rows.rows
 
     def _leverages(self) -> np.ndarray:
         """`_squares`, after finding the Gram matrix in the cheapest way that is good enough."""

@@ -56,14 +56,15 @@ def interior_point(
     """
     point = _Point(rows, guide, y, barrier)
     # With more columns, the simplex method needs a closer start to be the quicker one.
-    violation, next_try = np.inf, point.gap / max(3, (rows.size / 35) ** 2)
+    violation, stuck, next_try = np.inf, 0, point.gap / max(3, (rows.size / 35) ** 2)
     tries = 3 if rows.size <= _SIMPLEX_COLUMNS else 0
     while True:
         if point.gap <= accuracy.gap:
             # When many residuals are zero, the gap closes before the dual is feasible.
             drift = rows.moments(point.dual)
             before, violation = violation, (np.abs(drift) / accuracy.drift).max()
-            if violation <= 1 or violation > 0.9 * before:
+            stuck = stuck + 1 if violation > 0.9 * before else 0
+            if violation <= 1 or stuck == 2:
                 return Solution(point.coef, point.dual, drift, point.steps, violation <= 100)
         if not patience or point.steps == _MAX_ITERATIONS:
             return Solution(point.coef, point.dual, rows.moments(point.dual), point.steps, False)

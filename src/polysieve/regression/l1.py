@@ -45,7 +45,7 @@ def l1_regression(
     rows = A if isinstance(A, Rows) else StoredRows(as_sample(A, "A"))
     y, weight = as_vector(y, "y", rows.rows), as_weight(sample_weight, rows.rows)
     check_fraction("tolerance", tolerance)
-    at_zero = float(np.abs(y) @ weight)
+    at_zero = float((np.abs(y) * weight).sum())
     if not (at_zero and rows.size):
         return L1Fit(np.zeros(rows.size), at_zero, 0.0, 0, np.sign(y))
     with block_threads(rows.rows * rows.size):
@@ -100,8 +100,8 @@ def _fit(matrix: Conditioned, y: np.ndarray, tolerance: float) -> tuple[Solution
     residual = y - matrix.guide.values(coef)
     if np.abs(residual).sum() < 0.05 * at_zero:  # Much of so small a residual may be rounding.
         residual = y - matrix.rows.values(coef)
-        for _ in range(2):  # Each round adds the digits of single precision.
-            coef += matrix.least_squares(residual)
+        for _ in range(2):  # The Gram matrix is rough, so one round may not be enough.
+            coef += matrix.least_squares(residual, precise=True)
             residual = y - (fitted := matrix.rows.values(coef))
             if (left := np.abs(residual).sum()) <= noise:
                 return Solution(coef, np.zeros(len(y)), no_drift, 0, True), fitted
