@@ -31,7 +31,9 @@ def two_against_one() -> Iterator[Row]:
 
 
 def _compared(work: str, run: Callable[..., Cost], large: bool = True) -> Row:
-    one, two = run(threads=1).elapsed, run(threads=2).elapsed
+    # A shared machine only ever slows a run down, so each side's quicker turn counts.
+    turns = [[run(threads=threads).elapsed for threads in (1, 2)] for _ in range(2)]
+    one, two = map(min, zip(*turns, strict=True))
     cells = {"Work": work, "One thread": duration(one), "Two threads": duration(two)}
     cells["Speed"] = times(one / two)
     if large and one > 1:
