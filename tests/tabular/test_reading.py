@@ -305,6 +305,19 @@ def test_a_large_file_is_read_again_unless_it_has_changed(read, tmp_path, monkey
         inputs.table.write_rows(tmp_path / "kept.csv", np.ones(30, dtype=bool))
 
 
+def test_a_large_file_is_not_confused_with_its_namesake_in_another_folder(tmp_path, monkeypatch):
+    monkeypatch.setattr(shelf, "LEAST_CELLS", 1)
+    for digit in "12":
+        (tmp_path / digit).mkdir()
+        (tmp_path / digit / "t.csv").write_text(f"a,b\n{digit},0\n3,4\n")
+    monkeypatch.chdir(tmp_path / "1")
+    table = read_inputs("t.csv", "t.csv").table
+    monkeypatch.chdir(tmp_path / "2")
+    table.write_rows(tmp_path / "kept.csv", np.array([True, False]))
+    assert (tmp_path / "kept.csv").read_text() == "a,b\n1,0\n"
+    assert table.take(np.array([0]))[0].to_pylist() == ["1"]
+
+
 @pytest.mark.parametrize("size", [1, 9, 40])
 def test_the_blocks_of_a_file_may_end_anywhere(read, monkeypatch, size):
     monkeypatch.setattr(csv_blocks, "_LEAST_BLOCK", size)

@@ -1,6 +1,7 @@
 """Reading CSV and its relatives, plain or compressed."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -27,8 +28,10 @@ def read_delimited(path: Path, expected: Collection[str], encoding: str) -> File
         path, layout.header, columns, layout.locate, write_rows, layout.separator, notes
     )
     if parsed and not is_compressed(path):
-        copy_rows = None if parsed.half_quoted else partial(_copy_rows, parsed.blocks)
-        table.on_disk = OnDisk(take=parsed.blocks.take, write_rows=copy_rows)
+        # The working directory may change before the blocks are read again.
+        blocks = parsed.blocks._replace(layout=replace(layout, path=path.absolute()))
+        copy_rows = None if parsed.half_quoted else partial(_copy_rows, blocks)
+        table.on_disk = OnDisk(take=blocks.take, write_rows=copy_rows)
     return table
 
 
