@@ -11,8 +11,8 @@ from typing import Self
 
 import numpy as np
 from scipy import sparse
-from sklearn.ensemble import ExtraTreesRegressor
 from sklearn.isotonic import IsotonicRegression
+from sklearn.tree import ExtraTreeRegressor
 from sklearn.utils.extmath import row_norms
 
 from polysieve.defence.pool import FOLDS
@@ -117,15 +117,12 @@ def learn(
     raw = [ridge_scores(X, labels, taught, fold)]
     if not sparse.issparse(X) and X.shape[1] <= MAX_UNPROJECTED:
         # Ordering columns by their content keeps the trees independent of the file's order.
-        X = X[:, np.argsort(rng.random(len(X)) @ X)]
-        targets, tried = _one_hot(labels), min(X.shape[1] // 2 + 1, _TRIED)
+        X = X[:, np.argsort(rng.random(len(X)) @ X)].astype(np.float32)
+        targets = _one_hot(labels)
         scores = np.zeros((len(X), FOLDS, targets.shape[1]))
 
         def score(k: int, rows: np.ndarray, seed: int) -> None:
-            forest = ExtraTreesRegressor(
-                _TREES, min_samples_leaf=3, max_features=tried, random_state=seed
-            )
-            scores[:, k] = forest.fit(X[rows], targets[rows]).predict(X).reshape(len(X), -1)
+            scores[:, k] = _forest_scores(X, targets, rows, seed)
 
         tasks = []
         for k in range(FOLDS):
@@ -146,3 +143,14 @@ def _out_of_fold(scores: np.ndarray, taught: np.ndarray, fold: np.ndarray) -> np
 
 def _one_hot(labels: np.ndarray) -> np.ndarray:
     return (labels[:, None] == np.arange(labels.max() + 1)).astype(np.float32)
+
+
+def _forest_scores(X: np.ndarray, targets: np.ndarray, rows: np.ndarray, seed: int) -> np.ndarray:
+    """Tree by tree: scikit-learn's forests reset the warnings filters, which all threads share."""
+    taught, tried = X[rows], min(X.shape[1] // 2 + 1, _TRIED)
+    total = np.zeros(targets.shape)
+    for state in np.random.RandomState(seed).randint(2**31 - 1, size=_TREES):
+        tree = ExtraTreeRegressor(min_samples_leaf=3, max_features=tried, random_state=state)
+        tree.fit(taught, targets[rows], check_input=False)
+        total += tree.predict(X, check_input=False).reshape(total.shape)
+    return total / _TREES
