@@ -1,3 +1,4 @@
+import warnings
 from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier, get_ident
 
@@ -36,6 +37,24 @@ def test_callers_in_several_threads_leave_the_count_as_it_was(two_threads):
     with ThreadPoolExecutor(4) as pool:
         assert all(pool.map(lambda _: ps.iterative_filter(X, X).certified, range(20)))
     assert blas_threads() == 2
+
+
+def test_tasks_that_restore_each_others_warnings_filters_leave_none_behind(two_threads):
+    step, before = Barrier(2, timeout=30), list(warnings.filters)
+
+    def silenced():
+        with warnings.catch_warnings(action="ignore"):
+            step.wait(), step.wait()
+        step.wait()
+
+    def overlapping():
+        step.wait()
+        with warnings.catch_warnings():
+            step.wait(), step.wait()
+
+    with block_threads():
+        side_by_side(silenced, overlapping)
+    assert warnings.filters == before
 
 
 def test_the_thread_count_changes_no_bit_of_the_result(two_threads):

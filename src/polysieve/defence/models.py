@@ -18,7 +18,7 @@ from scipy.linalg import cholesky, inv
 from sklearn import config_context
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.tree import ExtraTreeClassifier, ExtraTreeRegressor
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from polysieve.defence.pool import FOLDS, Pool
 from polysieve.polynomials.rows import row_slices
@@ -202,7 +202,9 @@ class _Linear:
 @contextmanager
 def repeatable() -> Iterator[None]:
     """Fit models inside this. Threads that share a sum would round it, and decisions, variously."""
-    with block_threads(), threadpool_limits(1, "openmp"), warnings.catch_warnings():
+    # `threadpool_limits` would also put back a BLAS count, which may be another caller's.
+    openmp = ThreadpoolController().select(user_api="openmp")
+    with block_threads(), openmp.limit(limits=1), warnings.catch_warnings():
         # The models stop early on purpose, and may meet a class with a single row.
         warnings.filterwarnings("ignore", module="sklearn")
         yield

@@ -4,6 +4,7 @@ BLAS threads speed up only the products in a pass over the rows, and slow small 
 Whole blocks run the rest in parallel too, and their results do not depend on the thread count.
 """
 
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
@@ -39,6 +40,8 @@ def block_threads(entries: float = inf) -> Iterator[None]:
             stack.callback(_borrowed.release)
             stack.enter_context(_blas().limit(limits=1))
             if entries >= _LEAST_ENTRIES:
+                # Libraries save and restore the filters, and in threads may restore each other's.
+                stack.enter_context(warnings.catch_warnings())
                 pool = stack.enter_context(ThreadPoolExecutor(threads))
                 stack.callback(_pool.reset, _pool.set(pool))
         yield
