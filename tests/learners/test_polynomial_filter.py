@@ -160,6 +160,12 @@ def test_the_original_among_noisy_copies_shows_the_true_label(outnumbered_is_tru
     assert (keep[ROWS:].mean() < 0.2) == outnumbered_is_true
 
 
+def test_rows_that_each_come_with_both_labels_lose_neither_class():
+    X, X_ref = np.random.default_rng(0).normal(size=(2, ROWS, COLUMNS))
+    result = sieve(np.vstack([X, X]), np.append(concept(X), -concept(X)), X_ref)
+    assert result.verdict == "inseparable" and result.keep.all()
+
+
 def test_a_few_wrong_answers_overturn_nothing():
     X, y, X_ref = attacked(flipped_region)
     first = sieve(X, y, X_ref)

@@ -104,7 +104,10 @@ def count_evidence(
     clean = min(clean_odds * draws[~pool.is_input].sum(), (draws / pool.copies) @ pool.is_input)
     # Too few such rows speak against the flood. Too many do not, as poison may hold any label.
     least = -2 if outnumbered < due.sum() else 0
-    return due / max(clean, due.sum()), max(1 - min(misses) ** 2, least)
+    # If the other label's count is much the same, a fit leaves the choice open and decides nothing.
+    flooding = contested @ (pool.is_input & (sample.sides() < 0))
+    apart = 0.01 + abs(np.log((flooding + 10) / (outnumbered + 10))) / np.log(SLACK)
+    return due / max(clean, due.sum()), max(min(1 - min(misses) ** 2, apart), least)
 
 
 def fringe_evidence(sample: Scored, rows: np.ndarray, clean_odds: float) -> float:
