@@ -7,7 +7,8 @@ from scipy.stats import binom
 from polysieve.defence.cells import equal_rows, find_repeats, stretches
 from polysieve.defence.chance import FALSE_ALARM, exceeds
 from polysieve.defence.crowding import Survey
-from polysieve.defence.models import Model, Space, repeatable
+from polysieve.defence.fitting import repeatable
+from polysieve.defence.models import Model, Space
 from polysieve.defence.pool import Pool, stacked
 
 

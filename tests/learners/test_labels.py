@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from polysieve.learners.labels import read_target, read_trusted
+from polysieve.learners.target import read_target
+from polysieve.learners.trusted import read_trusted
 
 RNG, ROWS = np.random.default_rng(0), 2000
 

@@ -10,7 +10,7 @@ from polysieve.defence import asking, doubt, grouping
 from polysieve.defence.concepts import Concept
 from polysieve.defence.crowds import SELECTIVITY, Settings, find_crowds
 from polysieve.defence.findings import Finding, Tables
-from polysieve.defence.models import repeatable
+from polysieve.defence.fitting import repeatable
 from polysieve.defence.oddities import LEAST_GROUP, absurd_rows, far_misfits, floods, overshoot
 from polysieve.defence.pool import MOST_CLASSES, Pool, fitted_rows
 from polysieve.defence.preparing import Coded

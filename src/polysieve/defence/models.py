@@ -5,24 +5,18 @@ Extra trees, which may also split on the smooth part's output, follow sharp edge
 scored by the copies of both that were fitted without its fold.
 """
 
-import warnings
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass
+from collections.abc import Callable
 from functools import partial
 from math import comb
 from typing import Any
 
 import numpy as np
 from scipy.linalg import cholesky, inv
-from sklearn import config_context
-from sklearn.linear_model import LogisticRegression, Ridge
-from sklearn.tree import ExtraTreeClassifier, ExtraTreeRegressor
-from threadpoolctl import ThreadpoolController
 
+from polysieve.defence.fitting import Linear, grow_trees, leaf_values
 from polysieve.defence.pool import FOLDS, Pool
 from polysieve.polynomials.rows import row_slices
-from polysieve.polynomials.threads import block_threads, map_blocks, side_by_side
+from polysieve.polynomials.threads import map_blocks, side_by_side
 
 # About 200 features at most, which a few thousand rows can fit.
 _CROSSED_COLUMNS, _BUMPS = 16, 64
@@ -32,8 +26,6 @@ _PRODUCT_SIZE, _BUMP_SIZE = 0.25, 6
 _REACH = 4
 # Leaves this small see a cluster of a dozen rows, and averaging the trees removes their noise.
 _TREES, _LEAF = 8, 4
-# Stopping early is part of the regularisation.
-_STEPS = 25
 
 
 class Space:
@@ -47,7 +39,7 @@ class Space:
     ) -> None:
         self.pool, rows = pool, np.flatnonzero(weight)
         seeds = rng.integers(2**31, size=_TREES)
-        trees = _grow(pool.Z[rows], target[rows], weight[rows], seeds, 4 * _LEAF)
+        trees = grow_trees(pool.Z[rows], target[rows], weight[rows], seeds, 4 * _LEAF)
         use = sum(tree.compute_feature_importances() for tree in trees) + 1e-6
         self._crossed = np.sort(np.argsort(-use, kind="stable")[:_CROSSED_COLUMNS])
         z = pool.Z.clip(-_REACH, _REACH)
@@ -81,11 +73,11 @@ class Space:
         self._kernel(z.T * self._metric, features[at:])
         return features.T
 
-    def for_expanded(self, linear: "_Linear") -> "_Linear":
+    def for_expanded(self, linear: "Linear") -> "Linear":
         """`linear` may use only the first of the features."""
         coef = np.pad(linear.coef, [(0, len(self._mean) - len(linear.coef)), (0, 0)])
         rest, bumps = np.split(coef, [-len(self._bumps)])
-        return _Linear(np.vstack([rest, self._white @ bumps]), linear.intercept - self._mean @ coef)
+        return Linear(np.vstack([rest, self._white @ bumps]), linear.intercept - self._mean @ coef)
 
     def _kernel(self, places: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
         """1 / (1 + squared distance). scikit-learn's distances would need double precision."""
@@ -118,17 +110,17 @@ class Model:
         others = [taught & (pool.fold != fold) for fold in range(FOLDS)]
         rows = [np.flatnonzero(each if each.any() else taught) for each in others]
 
-        def fitted(features: np.ndarray) -> tuple[list[_Linear], np.ndarray]:
-            def fit(r: np.ndarray) -> _Linear:
-                return _Linear.fit(features[r], target[r], weight[r], width)
+        def fitted(features: np.ndarray) -> tuple[list[Linear], np.ndarray]:
+            def fit(r: np.ndarray) -> Linear:
+                return Linear.fit(features[r], target[r], weight[r], width)
 
             linear = side_by_side(*(partial(fit, r) for r in rows))
             return linear, self._by_fold(pool, lambda k, r: linear[k].apply(features[r]))
 
         def grow(r: np.ndarray, seeds: np.ndarray) -> list[tuple[Any, np.ndarray]]:
-            trees = _grow(guided[r], target[r], weight[r], seeds, _LEAF)
+            trees = grow_trees(guided[r], target[r], weight[r], seeds, _LEAF)
             columns = [0] if target.dtype.kind == "f" else np.unique(target[r])
-            return [(tree, _leaf_values(tree, columns, width)) for tree in trees]
+            return [(tree, leaf_values(tree, columns, width)) for tree in trees]
 
         linear, smooth = fitted(space.features)
         if frugal:
@@ -170,74 +162,10 @@ class Model:
         return scores
 
 
-@dataclass(frozen=True)
-class _Linear:
-    coef: np.ndarray
-    intercept: np.ndarray
-
-    @classmethod
-    def fit(cls, X: np.ndarray, target: np.ndarray, weight: np.ndarray, width: int) -> "_Linear":
-        with _unchecked():
-            if target.dtype.kind == "f":
-                ridge = Ridge(_BUMP_SIZE).fit(X, target, weight)
-                return cls(ridge.coef_[:, None], np.atleast_1d(ridge.intercept_))
-            coef, intercept = np.zeros((X.shape[1], width), X.dtype), np.full(width, -30, X.dtype)
-            present = np.unique(target)
-            intercept[present] = 0
-            if len(present) > 1:
-                model = LogisticRegression(max_iter=_STEPS).fit(X, target, weight)
-                scored = present[-len(model.coef_) :]
-                coef[:, scored], intercept[scored] = model.coef_.T, model.intercept_
-        return cls(coef, intercept)
-
-    def apply(self, X: np.ndarray) -> np.ndarray:
-        # A row for each class, as numpy is slow across a short last axis.
-        scores = self.coef.T @ X.T + self.intercept[:, None]
-        if len(scores) > 1:
-            scores = np.exp(scores - scores.max(axis=0))
-            scores /= scores.sum(axis=0)
-        return scores.T
-
-
-@contextmanager
-def repeatable() -> Iterator[None]:
-    """Fit models inside this. Threads that share a sum would round it, and decisions, variously."""
-    # `threadpool_limits` would also put back a BLAS count, which may be another caller's.
-    openmp = ThreadpoolController().select(user_api="openmp")
-    with block_threads(), openmp.limit(limits=1), warnings.catch_warnings():
-        # The models stop early on purpose, and may meet a class with a single row.
-        warnings.filterwarnings("ignore", module="sklearn")
-        yield
-
-
-def _unchecked() -> AbstractContextManager[None]:
-    return config_context(skip_parameter_validation=True, assume_finite=True)
-
-
-def _grow(
-    Z: np.ndarray, target: np.ndarray, weight: np.ndarray, seeds: np.ndarray, leaf: int
-) -> list[Any]:
-    kind = ExtraTreeRegressor if target.dtype.kind == "f" else ExtraTreeClassifier
-    Z, weight = np.asfortranarray(Z), weight.astype(float)
-
-    def grown(seed: int) -> Any:
-        with _unchecked():
-            tree = kind(min_samples_leaf=leaf, max_features=0.4, random_state=seed)
-            return tree.fit(Z, target, weight, check_input=False).tree_
-
-    return list(map_blocks(grown, seeds))
-
-
 def _loss(scores: np.ndarray, target: np.ndarray) -> np.ndarray:
     if target.dtype.kind == "f":
         return np.square(scores[:, 0] - target)
     return 1.0 * (scores.argmax(axis=1) != target)
-
-
-def _leaf_values(tree: Any, columns: Any, width: int) -> np.ndarray:
-    values = np.zeros((tree.node_count, width), dtype=np.float32)
-    values[:, columns] = tree.value[:, 0]
-    return values
 
 
 def _guided(Z: np.ndarray, smooth: np.ndarray) -> np.ndarray:

@@ -12,9 +12,11 @@ from sklearn.utils.metaestimators import available_if
 from polysieve.encoding.table import Table
 from polysieve.learners.error_bound import Learner, bound_error
 from polysieve.learners.filtered import FilteredEstimator
-from polysieve.learners.labels import Target, Trusted, find_classes, storable
+from polysieve.learners.labels import find_classes, storable
 from polysieve.learners.named_reference import PIPELINE_HINT
 from polysieve.learners.polynomial_classifier import PolynomialClassifier
+from polysieve.learners.target import Target
+from polysieve.learners.trusted import Trusted
 
 
 def _offers(*methods: str) -> Callable[[Any], bool]:

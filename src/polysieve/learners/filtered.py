@@ -25,16 +25,12 @@ from polysieve.encoding.state import prefixed, section
 from polysieve.encoding.table import Table, as_table, has_names
 from polysieve.learners.error_bound import Learner, Predict
 from polysieve.learners.final_model import FinalModel
-from polysieve.learners.labels import (
-    Target,
-    Trusted,
-    read_target,
-    read_trusted,
-    refuse_label_as_feature,
-)
+from polysieve.learners.labels import refuse_label_as_feature
 from polysieve.learners.named_reference import PIPELINE_HINT, left_out, resolve_reference
 from polysieve.learners.polynomial_filter import PolynomialFilter
+from polysieve.learners.target import Target, read_target
 from polysieve.learners.training import CLERICAL, Training, UsableRows
+from polysieve.learners.trusted import Trusted, read_trusted
 from polysieve.learners.views import Form, View, choose_view
 
 

@@ -21,8 +21,9 @@ from polysieve.encoding.alignment import match_reference
 from polysieve.encoding.encoder import TableEncoder
 from polysieve.encoding.table import Table, as_table, column_names, take_rows
 from polysieve.filtering.certificate import Certificate
-from polysieve.learners.labels import read_target, read_trusted
 from polysieve.learners.sampler import SamplerMixin
+from polysieve.learners.target import read_target
+from polysieve.learners.trusted import read_trusted
 from polysieve.polynomials.basis import fit_basis
 from polysieve.polynomials.threads import block_threads
 

@@ -11,7 +11,7 @@ from scipy import sparse
 
 from polysieve.defence.result import FilterResult
 from polysieve.encoding.table import Table, dense, sample_rows, take_rows
-from polysieve.learners.labels import Trusted
+from polysieve.learners.trusted import Trusted
 
 # Differences that put the reference's cells on another scale than the input's.
 CLERICAL = ("renamed", "marker", "units")

@@ -15,8 +15,8 @@ import pandas as pd
 from polysieve.encoding.kinds import ON_REQUEST
 from polysieve.encoding.schema import UNUSED, Schema
 from polysieve.encoding.spelling import listing
-from polysieve.learners.labels import read_quantity
 from polysieve.learners.named_reference import PIPELINE_HINT, resolve_reference
+from polysieve.learners.target import read_quantity
 from polysieve.polynomials.marginals import MARGINALS
 from polysieve.polynomials.threads import block_threads
 from polysieve.tabular.columns import choose_columns, refuse_uncalculated

@@ -7,7 +7,8 @@ import pandas as pd
 
 from polysieve.encoding.cells import as_text, distinct_text
 from polysieve.encoding.spelling import BLANKS, NUMBER_GAPS, listing, tidy
-from polysieve.learners.labels import MAX_CLASSES, label_key, read_quantity, usual_spellings
+from polysieve.learners.labels import MAX_CLASSES, label_key, usual_spellings
+from polysieve.learners.target import read_quantity
 from polysieve.tabular.file_table import FileTable
 from polysieve.tabular.options import ReadOptions
 

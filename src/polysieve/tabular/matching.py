@@ -14,7 +14,7 @@ from scipy.linalg import solve
 from scipy.special import betaincinv
 
 from polysieve.defence.crowding import Survey
-from polysieve.defence.models import repeatable
+from polysieve.defence.fitting import repeatable
 from polysieve.defence.pool import Pool, stacked
 from polysieve.encoding.encoder import TableEncoder
 from polysieve.filtering.iterative import iterative_filter
