@@ -21,7 +21,7 @@ _HIGHS_SLACK = 1 + 1e-6
 
 def solvers() -> Iterator[Row]:
     X, _, X_ref = poisoned(5_000, 6)
-    yield from _compared("Far cluster", X, X_ref, with_cvxpy=True, degree=4)
+    yield from _compared("Far cluster", X, X_ref, large=True, degree=4)
     yield from _compared("Ten clusters, Laplace rows", *scattered_clusters(3_000, 6), degree=3)
     X, X_ref = hidden_direction(3_000, 3_000, 12)
     # With a bound that nothing reaches, the exact solver reports the input's own ratio.
@@ -32,13 +32,15 @@ def solvers() -> Iterator[Row]:
 
 
 def _compared(
-    name: str, X: np.ndarray, X_ref: np.ndarray, with_cvxpy: bool = False, **settings: float
+    name: str, X: np.ndarray, X_ref: np.ndarray, large: bool = False, **settings: float
 ) -> Iterator[Row]:
     run_with = partial(iterative.iterative_filter, X, X_ref, **settings)
     timings = {f'`"{s}"`': timed(partial(run_with, solver=s)) for s in ("fast", "exact")}
-    with patch.object(iterative, "decide_exactly", _decide_by_highs):
+    # HiGHS gets its quicker method: the simplex on small inputs, though it can stall on the large.
+    method = "highs-ipm" if large else "highs-ds"
+    with patch.object(iterative, "decide_exactly", partial(_decide_by_highs, method)):
         timings["HiGHS"] = timed(partial(run_with, solver="exact"))
-    if with_cvxpy:
+    if large:
         timings['`"cvxpy"`'] = timed(partial(run_with, solver="cvxpy"))
     fast, first = timings['`"fast"`']
     for solver, (seconds, run) in timings.items():
@@ -50,7 +52,9 @@ def _compared(
         yield Row(cells | kept_cells(facts), right)
 
 
-def _decide_by_highs(reference: Reference, moments: np.ndarray, bound: float) -> Decision:
+def _decide_by_highs(
+    method: str, reference: Reference, moments: np.ndarray, bound: float
+) -> Decision:
     """Line 5's dual: the largest multiple of the moments that weights in [-1, 1] reproduce."""
     white, target = reference.white.take(slice(None)), reference.whitened(moments)
     result = linprog(
@@ -58,9 +62,8 @@ def _decide_by_highs(reference: Reference, moments: np.ndarray, bound: float) ->
         A_eq=np.column_stack([white.T, -reference.rows * target]),
         b_eq=np.zeros(len(target)),
         bounds=[(-1, 1)] * reference.rows + [(0, None)],
-        # The quickest of its two methods, with and without presolve, on these inputs.
-        method="highs-ds",
-        options={"presolve": False},
+        method=method,
+        options={"presolve": False},  # it only costs time on a dense problem
     )
     ratio, coef = 1 / result.x[-1], result.eqlin.marginals
     if ratio > bound * _HIGHS_SLACK:
