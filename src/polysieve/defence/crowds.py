@@ -80,7 +80,7 @@ class _Search:
     pieces: Pieces
 
     def name(self, crowds: Crowds) -> None:
-        rows, whole = self._candidates()
+        rows, whole = self._candidates(self.pieces.real)
         if not len(rows):
             return
         crowding = self.survey.crowding(whole)
@@ -110,7 +110,7 @@ class _Search:
         judgement = judge(known, answers, survey.clean_odds, pieces.real, without)
         crowds.questions = self.sample[questions(known, judgement)]
 
-        rows, whole = self._candidates()
+        rows, whole = self._candidates(pieces.real | judgement.suspect)
         if not len(rows):
             return
         every = known if whole is fitted else scored(whole, rows)
@@ -126,12 +126,12 @@ class _Search:
                 finding = grouping.weighed(self.tables, group, at, every, judgement, dropped)
                 crowds.findings.append(finding)
 
-    def _candidates(self) -> tuple[np.ndarray, Pool]:
-        """The input rows that may lie in a real piece, and a pool that begins with them."""
+    def _candidates(self, wanted: np.ndarray) -> tuple[np.ndarray, Pool]:
+        """The input rows that may lie in a wanted piece, and a pool that begins with them."""
         fitted, known = self.survey.space.pool, self.survey.known
         if fitted.inputs == len(self.rows):
             return self.rows, fitted
-        marked = known.crowded & self.pieces.real[self.pieces.of(fitted, known)]
+        marked = known.crowded & wanted[self.pieces.of(fitted, known)]
         rows = self.rows[_near(fitted, marked, self.pool)[self.rows]]
         return rows, self.pool.take(rows)
 
