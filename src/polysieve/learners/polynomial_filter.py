@@ -21,6 +21,7 @@ from polysieve.encoding.alignment import match_reference
 from polysieve.encoding.encoder import TableEncoder
 from polysieve.encoding.table import Table, as_table, column_names, take_rows
 from polysieve.filtering.certificate import Certificate
+from polysieve.learners.named_reference import left_out
 from polysieve.learners.sampler import SamplerMixin
 from polysieve.learners.target import read_target
 from polysieve.learners.trusted import read_trusted
@@ -100,8 +101,7 @@ class PolynomialFilter(SamplerMixin, BaseEstimator):
         check_is_fitted(self)
         table = as_table(X, "input")
         rows, coded = table.shape[0], self._code(y, table.shape[0])
-        left_out = [self.id_column, *np.atleast_1d(self.ignore).tolist()]
-        reference = match_reference(self._reference, table, y, left_out)
+        reference = match_reference(self._reference, table, y, left_out(self))
         if column_names(reference) != self._encoder.columns_:
             self._fit_encoder(reference)
         self.encoder_ = encoder = self._encoder.focused(reference, table)
